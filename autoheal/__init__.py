@@ -1,0 +1,1 @@
+"""What about this failure? Triage it, and ask the agent or a person, within caps."""

@@ -1,0 +1,1 @@
+"""The face: the command line, and the sweep over projects."""

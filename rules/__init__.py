@@ -1,0 +1,1 @@
+"""The policy, the shared words and the rule tables. No network, no git."""

@@ -1,0 +1,1 @@
+"""A local GitLab stand-in."""
