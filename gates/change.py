@@ -1,0 +1,49 @@
+"""What a gate is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from forge.diff import Diff
+from rules.policy import POLICY_PATH
+
+
+@dataclass(frozen=True)
+class Request:
+    """The issue that asked for the change. Only one that no agent wrote or edited gets this far."""
+
+    title: str
+    description: str = ""
+    reference: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    """What only `check` has. Inside the guard there is none: no file, no interpreter, no report."""
+
+    scans: tuple[Path, ...] = ()
+    python: Path | None = None
+    shard: tuple[int, int] = (1, 1)
+    """This job's number and the count, from GitLab's `parallel:`."""
+    progress: Callable[[str, int, int], None] = field(default=lambda _task, _done, _total: None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    diff: Diff
+    today: date
+    title: str = ""
+    description: str = ""
+    """The merge request's. The agent wrote them, so they prove nothing."""
+    branch: str = ""
+    issue: Request | None = None
+    issue_unreadable: bool = False
+    """There may be an issue, but this job's token cannot read it."""
+    by_agent: bool = True
+    is_repair: bool = False
+    """The change answers a fix request or repairs an incident."""
+    project_path: str = ""
+    ci_config_path: str = ""
+    policy_path: str = POLICY_PATH
+    run: Run | None = None

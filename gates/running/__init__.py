@@ -1,0 +1,5 @@
+"""Gates that execute the change. They run only where there is no write token."""
+
+from gates.runner import Gate
+
+RUNNING_GATES: tuple[Gate, ...] = ()

@@ -1,0 +1,7 @@
+"""Gates that read the change and never run it. The guard runs these again itself."""
+
+from gates.runner import Gate
+
+STATIC_GATES: tuple[Gate, ...] = (
+    Gate("human_only_files", "gates.static.human_only_files", agents_only=True),
+)

@@ -1,0 +1,112 @@
+"""A change cannot alter what judges it: the policy, the CI files, code owners and agent instructions."""
+
+import posixpath
+from collections.abc import Iterator
+
+from forge.diff import Diff, FileChange, Tree
+from gates.change import Change
+from gates.static.human_only_files.includes import ci_files
+from gates.static.human_only_files.keys import changed_keys
+from rules.codes import catalogue
+from rules.paths import PathPatterns, folded, literal_pattern
+from rules.policy import Policy
+from rules.tables import table
+from rules.text import quoted
+from rules.words import Finding, GateResult, Outcome
+
+_KINDS = {
+    "policy": "mergeguard's policy",
+    "ci": "part of the CI configuration",
+    "code_owners": "a list of code owners",
+    "agent_instructions": "an instruction to agents",
+    "listed": "listed in the policy",
+}
+_MOST_LINK_HOPS = 8
+
+
+def check(change: Change, policy: Policy) -> GateResult:
+    settings, diff = policy.gates.human_only_files, change.diff
+    included, unreadable = ci_files(diff.base, change.ci_config_path, change.project_path)
+    own = {"policy": [literal_pattern(change.policy_path)], "ci": included, "listed": list(settings.paths)}
+    guarded = {
+        kind: _Guarded([*table("human_only").get(kind, []), *own.get(kind, [])], diff.base) for kind in _KINDS
+    }
+    findings = []
+    for file in diff.files:
+        if kind := next((kind for kind in _KINDS if guarded[kind].covers(file)), None):
+            findings.append(_file_finding(diff, file, kind))
+        else:
+            findings.extend(changed_keys(diff, file, settings.keys))
+    if any(path.lower().endswith((".yml", ".yaml")) for path in diff.paths):
+        findings.extend(_unknown_includes(unreadable))
+    return GateResult.of("human_only_files", findings)
+
+
+class _Guarded:
+    """Some patterns, and whatever the links among their files lead to."""
+
+    def __init__(self, patterns: list[str], base: Tree) -> None:
+        self._patterns = patterns
+        self._matcher = PathPatterns(patterns, any_case=True)
+        links = [entry.path for entry in base.entries.values() if entry.is_symlink]
+        for _ in range(_MOST_LINK_HOPS):
+            more = {pattern for link in links for pattern in self._behind(link, base)} - set(self._patterns)
+            if not more:
+                break
+            self._patterns = [*self._patterns, *sorted(more)]
+            self._matcher = PathPatterns(self._patterns, any_case=True)
+
+    def covers(self, file: FileChange) -> bool:
+        if self._matcher.matches(file.path):
+            return True
+        # A link or submodule in the place of a folder brings in whatever lies behind it.
+        stands_for_folder = any(side and not side.is_file for side in (file.old, file.new))
+        return stands_for_folder and (self._matcher.matches(file.path + "/") or bool(self._below(file.path)))
+
+    def _below(self, folder: str) -> list[str]:
+        prefix = folded(folder) + "/"
+        inside = (folded(pattern).lstrip("/") for pattern in self._patterns)
+        return [pattern.removeprefix(prefix) for pattern in inside if pattern.startswith(prefix)]
+
+    def _behind(self, link: str, base: Tree) -> list[str]:
+        whole, parts = self._matcher.matches(link) or self._matcher.matches(link + "/"), self._below(link)
+        if not (whole or parts):
+            return []
+        target = (base.read(link) or b"").decode(errors="surrogateescape")
+        pattern = literal_pattern(posixpath.normpath(posixpath.join(posixpath.dirname(link), target)))
+        return [pattern] if whole else [f"{pattern}/{part}" for part in parts]
+
+
+def _file_finding(diff: Diff, file: FileChange, kind: str) -> Finding:
+    if file.old and file.new:
+        verb = "edits" if file.old.mode == file.new.mode else "changes the type or mode of"
+        line = next((max(hunk.added.start, 1) for hunk in diff.hunks(file)), 1)
+    else:
+        verb, line = ("adds" if file.new else "deletes or renames"), 1
+    undo = (
+        f"Restore {quoted(file.path)} as it is on the target branch"
+        if file.old
+        else f"Remove {quoted(file.path)}"
+    )
+    return Finding(
+        code="human_only.file",
+        name=file.path,
+        path=file.path,
+        line=line,
+        message=f"The change {verb} {quoted(file.path)}, which is {_KINDS[kind]}. Only people may change it.",
+        remedy=f"{undo}. If it has to change, ask a person to do that in a separate merge request.",
+    )
+
+
+def _unknown_includes(unreadable: dict[str, str]) -> Iterator[Finding]:
+    code = "human_only.includes_unknown"
+    for path, cause in unreadable.items():
+        message = f"It is unknown which files {quoted(path)} includes: {cause}"
+        yield Finding(
+            code=code,
+            name=path,
+            path=path,
+            message=message,
+            remedy=catalogue()[code].remedy,
+            outcome=Outcome.ERROR,
+        )

@@ -1,0 +1,21 @@
+"""The command line. Each command imports its work only when it runs, so `--help` stays quick."""
+
+import click
+
+from mergeguard.cli.check import check
+from mergeguard.cli.doctor import doctor
+from mergeguard.cli.explain import explain
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mergeguard")
+def cli() -> None:
+    """Merges the agents' merge requests that earned it, sends failures back, and calls a person for the rest.
+
+    Exit codes: 0 fine, 1 a gate or live check failed, 2 could not decide, 3 a gate holds for a person.
+    """
+
+
+cli.add_command(check)
+cli.add_command(doctor)
+cli.add_command(explain)

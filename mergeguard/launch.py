@@ -1,0 +1,25 @@
+"""The console script."""
+
+import os
+import sys
+
+
+def main() -> None:
+    _ignore_pythonpath()
+    from mergeguard.cli import cli
+
+    cli(prog_name="mergeguard")
+
+
+def _ignore_pythonpath() -> None:
+    """Our packages have common names, and a project's own `rules/` or `guard/` must never be imported.
+
+    The variable itself stays, because the project's tests may need it.
+    """
+    from pathlib import Path
+
+    variable = os.environ.get("PYTHONPATH")
+    if variable:
+        foreign = {Path(entry).resolve() for entry in variable.split(os.pathsep)}
+        own = Path(__file__).resolve().parent.parent
+        sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() not in foreign - {own}]

@@ -1,0 +1,1 @@
+"""Setting the guard up, and auditing that set-up."""

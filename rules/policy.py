@@ -1,0 +1,103 @@
+"""The policy: what a project lets the guard do."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+from msgspec import structs
+
+from rules.settings.agents import Agent
+from rules.settings.base import Count, Minutes, Name, Section, UserId, Username, doc
+from rules.settings.gates import Gates
+from rules.settings.merging import Approval, Freeze, RequiredJob, UpToDate
+from rules.validation import convert, read_values
+
+POLICY_PATH = ".mergeguard.yml"
+
+
+class Mode(StrEnum):
+    SHADOW = "shadow"
+    ADVISE = "advise"
+    AUTO = "auto"
+
+
+class Policy(Section, frozen=True, kw_only=True):
+    mode: Annotated[
+        Mode, doc("`shadow` writes nothing, `advise` writes verdicts, `auto` also merges and asks agents.")
+    ] = Mode.ADVISE
+    agents: Annotated[
+        tuple[Agent, ...], doc("The accounts whose work may merge. With none, nothing does.")
+    ] = ()
+    owners: Annotated[tuple[Username, ...], doc("Users or groups to mention when a person is needed.")] = ()
+    guard_accounts: Annotated[
+        tuple[UserId, ...],
+        doc("Ids of the guard's accounts, past ones included. Those of the tokens in use always count."),
+    ] = ()
+    required_jobs: Annotated[
+        tuple[RequiredJob, ...], doc("Jobs that must exist and pass on the head. With none, nothing merges.")
+    ] = ()
+    target_branches: Annotated[
+        tuple[Name, ...], doc("Branches to merge into; `*` is a wildcard. Empty means the default branch.")
+    ] = ()
+    hold_labels: Annotated[tuple[Name, ...], doc("Labels that stop a merge, in any letter case.")] = (
+        "hold",
+        "do-not-merge",
+    )
+    quiet_minutes: Annotated[
+        Minutes, doc("A draft counts as done this long after the agent's last push.")
+    ] = 2
+    up_to_date: Annotated[
+        UpToDate,
+        doc(
+            "When a moved target calls for a rebase. `overlap`: if it changed a file that the change touches."
+        ),
+    ] = UpToDate.OVERLAP
+    approval: Annotated[Approval, doc("When a person must approve.")] = Approval()
+    freeze: Annotated[Freeze, doc("Freezes that people declare.")] = Freeze()
+    max_fix_attempts: Annotated[Count, doc("Requests to an agent for one merge request or incident.")] = 3
+    max_open_issues: Annotated[Count, doc("Incident issues open at once in the project.")] = 6
+    max_merges_per_day: Annotated[Count, doc("The guard's merges in any 24 hours.")] = 50
+    max_merges_since_green: Annotated[
+        Count, doc("The guard's merges since the default branch last had a green pipeline.")
+    ] = 10
+    max_rebases: Annotated[Count, doc("Rebases of one merge request by the guard.")] = 5
+    short_wait_minutes: Annotated[
+        Minutes,
+        doc("Deadline for what GitLab does by itself, such as starting a pipeline. Then a person is called."),
+    ] = 30
+    long_wait_minutes: Annotated[
+        Minutes, doc("Deadline for slow waits, such as a running pipeline or a red default branch.")
+    ] = 360
+    gates: Annotated[Gates, doc("Each gate takes `off`, `warn` or `block`, or a mapping with `level`.")] = (
+        Gates()
+    )
+
+    def __post_init__(self) -> None:
+        ids = [agent.id for agent in self.agents]
+        if repeated := [number for number in ids if ids.count(number) > 1 or number in self.guard_accounts]:
+            raise ValueError(f"the id {repeated[0]} is listed twice among `agents` and `guard_accounts`")
+
+    def agent(self, user_id: int | None) -> Agent | None:
+        return next((agent for agent in self.agents if agent.id == user_id), None)
+
+    def for_agent(self, agent: Agent | None) -> "Policy":
+        """The policy as it applies to this agent's work."""
+        if agent is None:
+            return self
+        return structs.replace(
+            self, gates=agent.gates or self.gates, approval=agent.approval or self.approval
+        )
+
+
+def parse_policy(data: bytes, name: str = POLICY_PATH) -> Policy:
+    values = read_values(data, Policy, name)
+    for agent in values.get("agents", []):
+        for section in agent.keys() & {"gates", "approval"}:
+            agent[section] = _laid_over(values.get(section, {}), agent[section])
+    return convert(values, Policy, name)
+
+
+def _laid_over(under: Any, over: Any) -> Any:
+    """Mappings are merged key by key; any other value, a list too, is replaced."""
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _laid_over(under.get(key), value) for key, value in over.items()}

@@ -1,0 +1,20 @@
+"""The `agents` section: the accounts whose work may merge."""
+
+from typing import Annotated
+
+from rules.settings.base import Name, Section, UserId, Username, doc
+from rules.settings.gates import Gates
+from rules.settings.merging import Approval
+
+
+class Agent(Section, frozen=True, kw_only=True):
+    shorthand = "id"
+    id: Annotated[UserId, doc("The account's numeric id. This alone identifies the agent.")]
+    username: Annotated[Username | None, doc("Used to mention it. Without it, GitLab is asked.")] = None
+    emails: Annotated[
+        tuple[Name, ...], doc("If given, a commit by any other author address holds the merge request.")
+    ] = ()
+    gates: Annotated[Gates | None, doc("Laid over the top-level `gates` for this agent's work.")] = None
+    approval: Annotated[Approval | None, doc("Laid over the top-level `approval` for this agent's work.")] = (
+        None
+    )

@@ -1,0 +1,12 @@
+"""The `gates` section: one field for each gate, named as the gate is, in the order in which they run."""
+
+from rules.settings.base import GateSettings, Section
+from rules.settings.human_only_files import HumanOnlyFiles
+
+
+class Gates(Section, frozen=True, kw_only=True):
+    human_only_files: HumanOnlyFiles = HumanOnlyFiles()
+
+    def named(self, gate: str) -> GateSettings:
+        settings: GateSettings = getattr(self, gate)
+        return settings

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.repo import Repo
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def clean_environment():
+    """The suite also runs inside GitLab CI and on machines with their own git settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("CI_", "GITLAB_", "MERGEGUARD_", "GIT_DIR", "GIT_INDEX", "GIT_WORK")):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("NO_PROXY", "127.0.0.1,localhost")
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs recorded third-party samples, which are not part of this repository")
+    return SHARED
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "repo")
