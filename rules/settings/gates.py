@@ -2,10 +2,12 @@
 
 from rules.settings.base import GateSettings, Section
 from rules.settings.human_only_files import HumanOnlyFiles
+from rules.settings.mutation_gate import MutationGate
 
 
 class Gates(Section, frozen=True, kw_only=True):
     human_only_files: HumanOnlyFiles = HumanOnlyFiles()
+    mutation_gate: MutationGate = MutationGate()
 
     def named(self, gate: str) -> GateSettings:
         settings: GateSettings = getattr(self, gate)
