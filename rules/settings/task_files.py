@@ -1,0 +1,27 @@
+"""Settings of the `task_files` gate."""
+
+import posixpath
+from typing import Annotated
+
+from rules.settings.base import GateSettings, Name, doc
+
+
+class TaskFiles(GateSettings, frozen=True, kw_only=True):
+    folder: Annotated[
+        Name | None,
+        doc("The folder that holds one YAML or JSON file for each task. With none, the gate skips."),
+    ] = None
+    require_task: Annotated[
+        bool, doc("An agent's merge request must name an open task, unless it is a repair.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        if self.prefix.startswith(("./", "../")):
+            raise ValueError("`folder` must name a folder inside the repository, such as `tasks`")
+        if self.require_task and not self.folder:
+            raise ValueError("`require_task` needs a `folder`")
+
+    @property
+    def prefix(self) -> str:
+        """What the paths of task files start with. Empty when there is no folder."""
+        return posixpath.normpath(self.folder.replace("\\", "/").lstrip("/")) + "/" if self.folder else ""
