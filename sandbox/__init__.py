@@ -1,1 +1,27 @@
-"""A local GitLab stand-in."""
+"""A stateful GitLab stand-in: real HTTP on loopback, real git repositories. See docs/sandbox.md."""
+
+from sandbox.actors import Actor
+from sandbox.errors import Refusal
+from sandbox.instance import GitLab
+from sandbox.model import Issue, MergeRequest, Note, Thread, User
+from sandbox.objects import Executable, Submodule, Symlink
+from sandbox.pipelines import Job, Pipeline, PipelineRequest
+from sandbox.project import Project
+
+__all__ = [
+    "Actor",
+    "Executable",
+    "GitLab",
+    "Issue",
+    "Job",
+    "MergeRequest",
+    "Note",
+    "Pipeline",
+    "PipelineRequest",
+    "Project",
+    "Refusal",
+    "Submodule",
+    "Symlink",
+    "Thread",
+    "User",
+]

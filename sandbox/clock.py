@@ -1,0 +1,45 @@
+"""The sandbox's time: real time plus an offset that tests move."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+EPOCH = datetime.fromtimestamp(0, UTC)
+MILLISECOND = timedelta(milliseconds=1)
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._offset_ms = 0
+        self._last_ms = 0
+        self._lock = threading.Lock()
+
+    def now(self) -> datetime:
+        """Each reading is at least a millisecond after the last, so timestamps order what happened."""
+        with self._lock:
+            self._last_ms = max(self._last_ms + 1, time.time_ns() // 1_000_000 + self._offset_ms)
+            return EPOCH + self._last_ms * MILLISECOND
+
+    def advance(self, **duration: float) -> None:
+        """Takes the keywords of `timedelta`."""
+        step = timedelta(**duration) // MILLISECOND
+        if step < 0:
+            raise ValueError("the clock only moves forward")
+        self._shift(step)
+
+    @contextmanager
+    def backdated(self, **duration: float) -> Iterator[None]:
+        """Makes history: what happens inside is dated that long ago."""
+        step = timedelta(**duration) // MILLISECOND
+        self._shift(-step)
+        try:
+            yield
+        finally:
+            self._shift(step)
+
+    def _shift(self, step_ms: int) -> None:
+        with self._lock:
+            self._offset_ms += step_ms
+            self._last_ms += step_ms

@@ -1,0 +1,166 @@
+"""Single changes to an issue or merge request, each with the trail that GitLab leaves."""
+
+import hashlib
+from collections.abc import Iterable
+
+from sandbox import markdown, pipelines
+from sandbox.errors import Refusal, forbidden, invalid, not_found
+from sandbox.model import DEVELOPER, DRAFT_PREFIX, Issuable, MergeRequest, Note, ResourceEvent, Thread, User
+
+TITLE_LIMIT = 255
+
+
+def new_thread(subject: Issuable, individual: bool) -> Thread:
+    number = str(subject.project.gitlab.next_id("thread")).encode()
+    thread = Thread(hashlib.sha1(number, usedforsecurity=False).hexdigest(), subject, individual)
+    subject.threads.append(thread)
+    return thread
+
+
+def add_note(thread: Thread, author: User, body: str, system: bool = False) -> Note:
+    subject = thread.subject
+    now = subject.touch()
+    note = Note(subject.project.gitlab.next_id("note"), author, body, system, now, now, thread)
+    record_mentions(note)
+    thread.notes.append(note)
+    subject.notes.append(note)
+    return note
+
+
+def record_mentions(note: Note) -> None:
+    if not note.system and note.thread.subject.project.gitlab.quirks.mentions:
+        note.mentions = markdown.mentions(note.body)
+
+
+def system_note(subject: Issuable, author: User, body: str) -> None:
+    add_note(new_thread(subject, individual=True), author, body, system=True)
+
+
+def _event(subject: Issuable, user: User, action: str, label: str = "") -> ResourceEvent:
+    return ResourceEvent(subject.project.gitlab.next_id("event"), user, subject.touch(), action, label)
+
+
+def set_labels(subject: Issuable, user: User, labels: Iterable[str]) -> None:
+    wanted, present = set(labels), set(subject.labels)
+    for action, names in (("add", wanted - present), ("remove", present - wanted)):
+        subject.label_events += [_event(subject, user, action, name) for name in sorted(names)]
+    subject.labels = sorted(wanted)
+
+
+def set_assignees(subject: Issuable, user: User, users: Iterable[User]) -> None:
+    """On the Free tier only the first counts, and somebody who cannot see the project is dropped."""
+    before = subject.assignees
+    subject.assignees = [candidate for candidate in users if subject.project.role(candidate)][:1]
+    if subject.assignees != before:
+        parts = [f"assigned to @{new.username}" for new in subject.assignees]
+        parts += [f"unassigned @{old.username}" for old in before]
+        system_note(subject, user, " and ".join(parts))
+
+
+def checked_title(title: str) -> str:
+    if not title.strip():
+        raise invalid("title", "can't be blank")
+    if len(title.strip()) > TITLE_LIMIT:
+        raise invalid("title", f"is too long (maximum is {TITLE_LIMIT} characters)")
+    return title.strip()
+
+
+def set_title(subject: Issuable, user: User, title: str) -> None:
+    old, new = subject.title, checked_title(title)
+    subject.title = new
+    if isinstance(subject, MergeRequest):
+        if subject.draft != bool(DRAFT_PREFIX.match(old)):
+            subject.unchecked |= not subject.draft
+            word = "draft" if subject.draft else "ready"
+            system_note(subject, user, f"marked this merge request as **{word}**")
+        if DRAFT_PREFIX.sub("", old) == DRAFT_PREFIX.sub("", new):
+            return
+    if old != new:
+        system_note(subject, user, f"changed title from **{old}** to **{new}**")
+
+
+def set_description(subject: Issuable, user: User, description: str) -> None:
+    if description != subject.description:
+        subject.description = description
+        system_note(subject, user, "changed the description")
+
+
+def set_state(subject: Issuable, user: User, state: str) -> None:
+    if subject.state in (state, "merged"):
+        return
+    subject.state = state
+    event = _event(subject, user, "reopened" if state == "opened" else state)
+    subject.state_events.append(event)
+    subject.closed_by, subject.closed_at = (user, event.created_at) if state == "closed" else (None, None)
+    if isinstance(subject, MergeRequest):
+        subject.auto_merge = None
+        subject.project.train.pop(subject, None)
+        if state == "opened":
+            refresh_diff(subject)
+
+
+def refresh_diff(mr: MergeRequest) -> None:
+    repository = mr.project.repository
+    mr.sha = mr.source_project.repository.branch(mr.source_branch) or mr.sha
+    mr.start_sha = repository.branch(mr.target_branch) or mr.start_sha
+    mr.seen_commits |= {mr.sha, *(commit.sha for commit in mr.commits)}
+    mr.unchecked, mr.merge_error = True, None
+    repository.set_ref(f"refs/merge-requests/{mr.iid}/head", mr.sha)
+
+
+def abort_auto_merge(mr: MergeRequest, user: User, reason: str) -> None:
+    if mr.project.train.pop(mr, None):
+        system_note(mr, user, f"removed this merge request from the merge train because {reason}")
+    if mr.auto_merge:
+        mr.auto_merge = None
+        system_note(mr, user, f"aborted the automatic merge because {reason}")
+
+
+def retarget(mr: MergeRequest, user: User, branch: str, pipeline: bool = True) -> None:
+    if branch == mr.target_branch or mr.merged:
+        return
+    if not mr.project.repository.branch(branch):
+        raise invalid("target_branch", "does not exist")
+    system_note(mr, user, f"changed target branch from `{mr.target_branch}` to `{branch}`")
+    mr.target_branch = branch
+    abort_auto_merge(mr, user, "the target branch was changed")
+    refresh_diff(mr)
+    if pipeline:
+        pipelines.start_for(mr, user)
+
+
+def check_head(mr: MergeRequest, sha: str | None) -> None:
+    if sha and sha != mr.sha:
+        raise Refusal(409, f"SHA does not match HEAD of source branch: {mr.sha}")
+
+
+def may_approve(mr: MergeRequest, user: User) -> bool:
+    return mr.project.allows(user, DEVELOPER) and user not in mr.approvals and not mr.merged
+
+
+def approve(mr: MergeRequest, user: User, sha: str | None = None) -> None:
+    check_head(mr, sha)
+    if not may_approve(mr, user):
+        raise Refusal(401)
+    mr.approvals[user] = mr.touch()
+    system_note(mr, user, "approved this merge request")
+
+
+def unapprove(mr: MergeRequest, user: User) -> None:
+    if not mr.approvals.pop(user, None):
+        raise not_found()
+    system_note(mr, user, "unapproved this merge request")
+
+
+def resolve(thread: Thread, user: User, resolved: bool) -> None:
+    mr = thread.subject
+    if not (isinstance(mr, MergeRequest) and thread.resolvable and mr.project.may_edit(user, mr)):
+        raise forbidden()
+    if thread.resolved == resolved:
+        return
+    now = mr.touch()
+    thread.resolved_by, thread.resolved_at = (user, now) if resolved else (None, None)
+    for note in thread.notes:
+        note.updated_at = now
+    if not mr.has_open_threads:
+        system_note(mr, user, "resolved all threads")

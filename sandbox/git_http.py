@@ -1,0 +1,105 @@
+"""Git's smart HTTP protocol. Git itself serves fetches; pushes go through the sandbox's own rules."""
+
+from __future__ import annotations
+
+import base64
+import io
+import re
+from typing import TYPE_CHECKING
+
+from sandbox import pushes
+from sandbox.model import DEVELOPER, REPORTER, User
+from sandbox.objects import as_bytes
+from sandbox.pushes import RefUpdate
+from sandbox.web import Reply, Request
+
+if TYPE_CHECKING:
+    from sandbox.instance import GitLab
+    from sandbox.project import Project
+
+ROUTE = re.compile(r"/(.+)\.git/(info/refs|git-upload-pack|git-receive-pack)", re.DOTALL)
+FLUSH = b"0000"
+NO_SHA = "0" * 40
+COMMAND = re.compile(r"([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\n]+)")
+
+
+def password(request: Request) -> str | None:
+    scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
+    try:
+        return base64.b64decode(encoded).decode().partition(":")[2] if scheme.lower() == "basic" else None
+    except ValueError:
+        return None
+
+
+def serve(gitlab: GitLab, request: Request, body: bytes) -> Reply:
+    route = ROUTE.fullmatch(request.path)
+    assert route
+    user = request.user
+    if user is None or user.token_expired:
+        reply = Reply.raw("HTTP Basic: Access denied.\n", status=401)
+        reply.headers["WWW-Authenticate"] = 'Basic realm="GitLab"'
+        return reply
+    with gitlab.lock:
+        project = gitlab.find_project(route[1])
+    if project is None or not project.role(user):
+        return Reply.raw("The project you were looking for could not be found.\n", status=404)
+    advertising = route[2] == "info/refs"
+    service = request.params.get("service") if advertising else route[2]
+    if service == "git-upload-pack" and project.role(user) >= REPORTER:
+        content = _upload(project, request.headers.get("Git-Protocol", ""), advertising, body)
+    elif service == "git-receive-pack" and project.allows(user, DEVELOPER):
+        with gitlab.lock:
+            content = _advertise(project) if advertising else _receive(project, user, body)
+    else:
+        verb = "push code to" if service == "git-receive-pack" else "download code from"
+        return Reply.raw(f"You are not allowed to {verb} this project.\n", status=403)
+    return Reply.raw(content, f"application/x-{service}-{'advertisement' if advertising else 'result'}")
+
+
+def _packet(line: str) -> bytes:
+    data = as_bytes(line + "\n")
+    return b"%04x" % (len(data) + 4) + data
+
+
+def _upload(project: Project, protocol: str, advertising: bool, body: bytes) -> bytes:
+    options = ["--stateless-rpc", *["--advertise-refs"] * advertising]
+    output = project.repository.git("upload-pack", *options, ".", stdin=body, GIT_PROTOCOL=protocol).stdout
+    if advertising and "version=2" not in protocol:
+        return _packet("# service=git-upload-pack") + FLUSH + output
+    return output
+
+
+def _advertise(project: Project) -> bytes:
+    refs = sorted(project.repository.refs.items())
+    lines = [f"{sha} {ref}" for ref, sha in refs if not ref.startswith("refs/merge-requests/")]
+    lines = lines or [f"{NO_SHA} capabilities^{{}}"]
+    lines[0] += "\0report-status delete-refs ofs-delta object-format=sha1"
+    return _packet("# service=git-receive-pack") + FLUSH + b"".join(map(_packet, lines)) + FLUSH
+
+
+def _receive(project: Project, user: User, body: bytes) -> bytes:
+    stream = io.BytesIO(body)
+    updates = []
+    while re.fullmatch(rb"[0-9a-f]{4}", size := stream.read(4)) and int(size, 16) > 4:
+        if command := COMMAND.match(stream.read(int(size, 16) - 4).decode(errors="surrogateescape")):
+            old, new = (None if sha == NO_SHA else sha for sha in command.group(1, 2))
+            updates.append(RefUpdate(command[3], old, new))
+    if not updates:
+        return b""  # git probes with an empty request before it sends a large one
+    pack = stream.read()
+    unpacked = (
+        not pack or project.repository.git("unpack-objects", "-q", "--strict", stdin=pack).returncode == 0
+    )
+    reasons = [
+        pushes.objection(project, user, update) if unpacked else "unpacker error" for update in updates
+    ]
+    # Like GitLab's pre-receive hook, one refused ref refuses them all.
+    if any(reasons):
+        results = [
+            f"ng {update.ref} {reason or 'pre-receive hook declined'}"
+            for update, reason in zip(updates, reasons, strict=True)
+        ]
+    else:
+        pushes.apply(project, user, updates)
+        results = [f"ok {update.ref}" for update in updates]
+    return b"".join(map(_packet, ["unpack ok" if unpacked else "unpack failed", *results])) + FLUSH

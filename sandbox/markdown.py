@@ -1,0 +1,105 @@
+"""Just enough CommonMark to tell where GitLab sees quick actions and mentions.
+
+Where this is less exact than GitLab's parser it errs towards seeing them, so that a client that is
+quiet here is quiet there.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from enum import Enum, auto
+
+FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,})")
+LIST_ITEM = re.compile(r" {0,3}([-+*]|\d{1,9}[.)]) +")
+QUOTE = re.compile(r" {0,3}>")
+ONE_LINE_BLOCK = re.compile(r" {0,3}(#{1,6}(\s|$)|([-=*_] *){3,}$)")
+HTML_BLOCKS = [
+    (re.compile(r" {0,3}<!--"), re.compile("-->")),
+    (re.compile(r" {0,3}<(pre|script|style)\b", re.I), re.compile("</(pre|script|style)>", re.I)),
+    (re.compile(r" {0,3}</?(details|summary|div|table|p|ul|ol|blockquote)\b", re.I), re.compile(r"^\s*$")),
+]
+INLINE_CODE = re.compile(r"\\.|(?<!`)(`+)(?!`)(?:(?!\n\s*\n).)+?(?<!`)\1(?!`)", re.DOTALL)
+HIDDEN_HTML = re.compile(r"<!--.*?-->|<(pre|code)\b.*?</\1>", re.DOTALL | re.I)
+MENTION = re.compile(r"(?<![\w@/])@(\w(?:[\w.-]*\w)?)")
+COMMAND = re.compile(r"/(\w+)(?: +(.*))?")
+
+
+class Block(Enum):
+    PARAGRAPH = auto()
+    NESTED = auto()  # in a quote or a list item
+    CODE = auto()
+    HTML = auto()
+    OTHER = auto()
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _fence_end(lines: list[str], start: int, marker: str, margin: int) -> int:
+    closing = re.compile(rf" {{0,{margin + 3}}}{marker}{marker[0]}*[ \t]*")
+    for index in range(start + 1, len(lines)):
+        if lines[index].strip() and _indent(lines[index]) < margin:
+            return index  # the list item ends, and its fence with it
+        if closing.fullmatch(lines[index]):
+            return index + 1
+    return len(lines)
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    """The kind of block that each line belongs to."""
+    index, margin, kind = 0, 0, Block.OTHER
+    while index < len(lines):
+        line, end = lines[index], index + 1
+        if line.strip() and _indent(line) < margin:
+            margin = 0
+        fence = FENCE.match(line)
+        html_end = next((closing for opening, closing in HTML_BLOCKS if opening.match(line)), None)
+        if fence and len(fence[1]) < margin + 4:
+            kind, end = Block.CODE, _fence_end(lines, index, fence[2], margin)
+        elif html_end:
+            ends = (at + 1 for at in range(index, len(lines)) if html_end.search(lines[at]))
+            kind, end = Block.HTML, next(ends, len(lines))
+        elif not line.strip() or ONE_LINE_BLOCK.match(line):
+            kind = Block.OTHER
+        elif item := LIST_ITEM.match(line):
+            kind, margin = Block.NESTED, item.end()
+        elif _indent(line) >= margin + 4 and kind in (Block.OTHER, Block.CODE):
+            kind = Block.CODE
+        elif QUOTE.match(line) or margin or kind is Block.NESTED:
+            kind = Block.NESTED
+        else:
+            kind = Block.PARAGRAPH
+        yield from [kind] * (end - index)
+        index = end
+
+
+def _prose(lines: list[str], kinds: list[Block], wanted: Container[Block]) -> str:
+    """The lines of the wanted kinds, in their places, with inline code blanked out."""
+    text = "\n".join(line if kind in wanted else "" for line, kind in zip(lines, kinds, strict=True))
+    return INLINE_CODE.sub(lambda code: re.sub(r"[^\n]", "\0", code[0]), text)
+
+
+def extract_commands(text: str, known: Container[str]) -> tuple[str, list[tuple[str, str]]]:
+    """The text as GitLab stores it, and the (name, argument) of each quick action taken out of it."""
+    lines = text.replace("\r", "").split("\n")
+    visible = _prose(lines, list(_blocks(lines)), {Block.PARAGRAPH}).split("\n")
+    kept, commands = [], []
+    for line, seen in zip(lines, visible, strict=True):
+        command = COMMAND.fullmatch(line.rstrip()) if seen.startswith("/") else None
+        if command and command[1].lower() in known:
+            commands.append((command[1].lower(), command[2] or ""))
+        else:
+            kept.append(line)
+    return "\n".join(kept).rstrip(), commands
+
+
+def mentions(text: str) -> list[str]:
+    """Every name mentioned outside code, whether or not such an account exists."""
+    if "@" not in text:
+        return []
+    lines = re.split(r"\r\n?|\n", text)
+    kinds = list(_blocks(lines))
+    prose = _prose(lines, kinds, {Block.PARAGRAPH, Block.NESTED, Block.OTHER}).split("\n")
+    # Backticks mean nothing inside an HTML block.
+    shown = (raw if kind is Block.HTML else line for raw, line, kind in zip(lines, prose, kinds, strict=True))
+    return list(dict.fromkeys(MENTION.findall(HIDDEN_HTML.sub(" ", "\n".join(shown)))))

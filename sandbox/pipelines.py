@@ -1,0 +1,244 @@
+"""Pipelines and jobs. Nothing runs here: a test says how each job ends."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from sandbox.errors import forbidden, invalid
+from sandbox.model import DEVELOPER, MAINTAINER, OWNER, MergeRequest, User
+from sandbox.objects import Signature
+
+if TYPE_CHECKING:
+    from sandbox.project import Project
+
+FINISHED = {"success", "failed", "canceled", "skipped"}
+ACTIVE = {"waiting_for_resource", "preparing", "waiting_for_callback", "pending", "running", "canceling"}
+STATUSES = FINISHED | ACTIVE | {"created", "manual", "scheduled"}
+SKIP_CI = re.compile(r"\[(ci[ _-]skip|skip[ _-]ci)\]", re.IGNORECASE)
+VARIABLE_ROLES = {"developer": DEVELOPER, "maintainer": MAINTAINER, "owner": OWNER}
+
+
+@dataclass(eq=False)
+class Job:
+    name: str
+    status: str = "success"
+    _: KW_ONLY
+    log: str | bytes = field(default="", repr=False)
+    failure_reason: str = "script_failure"
+    allow_failure: bool = False
+    stage: str = "test"
+    artifacts: Mapping[str, str | bytes] = field(default_factory=dict, repr=False)
+    bridge: bool = False
+    downstream: list[Job] | None = None
+    external: bool = False
+
+    # Set when the job joins a pipeline.
+    id: int = field(default=0, init=False)
+    retried: bool = field(default=False, init=False)
+    downstream_pipeline: Pipeline | None = field(default=None, init=False, repr=False)
+    pipeline: Pipeline = field(init=False, repr=False)
+    user: User = field(init=False, repr=False)
+    created_at: datetime = field(init=False, repr=False)
+    updated_at: datetime = field(init=False, repr=False)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "status" and value not in STATUSES:
+            raise ValueError(f"{value!r} is no job status; use one of {', '.join(sorted(STATUSES))}")
+        super().__setattr__(name, value)
+        if name == "status" and self.id:
+            self.updated_at = self.pipeline.project.gitlab.clock.now()
+            self.pipeline.changed()
+
+
+@dataclass(frozen=True)
+class PipelineRequest:
+    """What `project.ci` is asked about. `source_sha` differs from `sha` only for a merged result."""
+
+    project: Project
+    sha: str
+    ref: str
+    source: str
+    user: User
+    merge_request: MergeRequest | None = None
+    variables: Mapping[str, str] = field(default_factory=dict)
+    inputs: Mapping[str, object] = field(default_factory=dict)
+    source_sha: str | None = None
+
+
+class Pipeline:
+    def __init__(self, request: PipelineRequest, yaml_errors: str | None = None) -> None:
+        self.project = request.project
+        self.id = self.project.gitlab.next_id("pipeline")
+        self.iid = len(self.project.pipelines) + 1
+        self.sha, self.ref, self.source, self.user = request.sha, request.ref, request.source, request.user
+        self.source_sha = request.source_sha or request.sha
+        self.merge_request = request.merge_request
+        self.variables, self.inputs = dict(request.variables), dict(request.inputs)
+        self.yaml_errors = yaml_errors
+        self.created_at = self.updated_at = self.project.gitlab.clock.now()
+        self.attempts: list[Job] = []
+        self.test_cases: list[dict[str, Any]] = []
+
+    def __repr__(self) -> str:
+        return f"<Pipeline {self.id} {self.source} {self.ref} {self.sha[:8]} {self.status}>"
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The latest attempt of each job."""
+        return [job for job in self.attempts if not job.retried]
+
+    @property
+    def status(self) -> str:
+        return "failed" if self.yaml_errors else combined_status(self.jobs)
+
+    def job(self, name: str) -> Job:
+        named = [job for job in self.jobs if job.name == name]
+        if not named:
+            raise KeyError(f"{self} has no job named {name!r}")
+        return min(named, key=lambda job: job.external)
+
+    def attach(self, job: Job, user: User) -> Job:
+        job = replace(job) if job.id else job
+        job.pipeline, job.user = self, user
+        job.created_at = job.updated_at = self.project.gitlab.clock.now()
+        job.id = self.project.gitlab.next_id("job")
+        self.attempts.append(job)
+        self.project.jobs[job.id] = job
+        if job.downstream is not None:
+            child = PipelineRequest(self.project, self.sha, self.ref, "parent_pipeline", user)
+            job.downstream_pipeline = create(child, job.downstream)
+        return job
+
+    def changed(self) -> None:
+        self.updated_at = self.project.gitlab.clock.now()
+        self.project.run_auto_merges()
+
+
+def combined_status(jobs: list[Job]) -> str:
+    excused = [job for job in jobs if job.allow_failure and job.status in ("failed", "canceled", "manual")]
+    statuses = {job.status for job in jobs if job not in excused}
+    if statuses <= {"skipped"} and all(job.status == "manual" for job in excused):
+        return "skipped"
+    statuses.discard("skipped")
+    if statuses <= {"success"}:
+        return "success"
+    if statuses == {"created"}:
+        return "created"
+    if statuses <= {"canceled", "success"}:
+        return "canceled"
+    if "pending" in statuses and statuses <= {"pending", "created"}:
+        return "pending"
+    if statuses & {"running", "pending"}:
+        return "running"
+    unfinished = ("waiting_for_resource", "waiting_for_callback", "manual", "scheduled", "preparing")
+    fallback = "running" if "created" in statuses else "failed"
+    return next((status for status in (*unfinished, "canceling") if status in statuses), fallback)
+
+
+def default_ci(request: PipelineRequest) -> list[Job] | None:
+    """The usual `workflow:rules`: a push to any branch but the default one gets no branch pipeline."""
+    if request.source == "push" and request.ref != request.project.default_branch:
+        return None
+    return [Job("test")]
+
+
+def create(request: PipelineRequest, jobs: Iterable[Job], yaml_errors: str | None = None) -> Pipeline:
+    project = request.project
+    pipeline = Pipeline(request, yaml_errors)
+    project.pipelines.append(pipeline)
+    project.pipelines_by_id[pipeline.id] = pipeline
+    if request.source != "parent_pipeline":
+        project.pipelines_by_owner.setdefault(request.merge_request or request.ref, []).append(pipeline)
+    for job in jobs:
+        pipeline.attach(job, request.user)
+    pipeline.changed()
+    return pipeline
+
+
+def start(request: PipelineRequest) -> Pipeline | None:
+    """Creates the pipeline that the project's `ci` asks for, if any."""
+    jobs = request.project.ci(request)
+    if jobs is None:
+        return None
+    message = request.project.repository.objects.commit(request.source_sha or request.sha).message
+    skipped = request.source in ("push", "merge_request_event") and SKIP_CI.search(message)
+    return create(request, [] if skipped else [_fresh(job) for job in jobs])
+
+
+def _fresh(job: Job) -> Job:
+    return replace(job, downstream=job.downstream and [_fresh(child) for child in job.downstream])
+
+
+def request_for(mr: MergeRequest, user: User, merged_result: bool, sha: str | None = None) -> PipelineRequest:
+    repository, head = mr.project.repository, sha or mr.sha
+    ref, tested = f"refs/merge-requests/{mr.iid}/head", head
+    target = repository.branch(mr.target_branch)
+    # With a conflict GitLab falls back to a detached pipeline.
+    if merged_result and target and (tree := repository.merged_tree(target, head)):
+        signature = Signature(user.username, user.email, mr.project.gitlab.clock.now())
+        ref = f"refs/merge-requests/{mr.iid}/merge"
+        message = f"Merge branch '{mr.source_branch}' into '{mr.target_branch}'"
+        tested = repository.objects.write_commit(tree, [target, head], message, signature, signature)
+        repository.set_ref(ref, tested)
+    return PipelineRequest(mr.project, tested, ref, "merge_request_event", user, mr, source_sha=head)
+
+
+def start_for(mr: MergeRequest, user: User) -> None:
+    start(request_for(mr, user, mr.project.merge_pipelines_enabled))
+
+
+def run(
+    project: Project,
+    user: User,
+    ref: str,
+    source: str,
+    variables: Mapping[str, str],
+    inputs: Mapping[str, object],
+) -> Pipeline:
+    """A pipeline that somebody asked for, by hand or with a trigger token."""
+    sha = project.repository.branch(ref)
+    if sha is None:
+        raise invalid("base", "Reference not found")
+    if not project.may_run_pipelines(user, ref):
+        raise invalid("base", f"You do not have sufficient permission to run a pipeline on '{ref}'.")
+    needed = VARIABLE_ROLES.get(project.ci_pipeline_variables_minimum_override_role)
+    if variables and (needed is None or project.role(user) < needed):
+        raise invalid("base", "Insufficient permissions to set pipeline variables")
+    pipeline = start(PipelineRequest(project, sha, ref, source, user, None, variables, inputs))
+    if pipeline is None:
+        raise invalid("base", "The resulting pipeline would have been empty.")
+    return pipeline
+
+
+def retry(job: Job, user: User) -> Job:
+    pipeline = job.pipeline
+    if not pipeline.project.may_run_pipelines(user, pipeline.ref):
+        raise forbidden()
+    if job.retried or job.external or job.status not in ("success", "failed", "canceled"):
+        raise forbidden("Job is not retryable")
+    job.retried = True
+    again = pipeline.attach(replace(job, status="pending", log="", artifacts={}), user)
+    if pipeline.project.on_retry:
+        pipeline.project.on_retry(again)
+    pipeline.changed()
+    return again
+
+
+def add_commit_status(project: Project, user: User, sha: str, name: str, status: str) -> Pipeline:
+    """Joins the commit's newest pipeline, or makes one whose source is `external`."""
+    known = [p for p in project.pipelines if p.sha == sha and p.source != "parent_pipeline"]
+    if known:
+        pipeline = known[-1]
+    else:
+        branches = [name for name in project.branches if project.head(name) == sha]
+        ref = branches[0] if branches else project.default_branch
+        pipeline = create(PipelineRequest(project, sha, ref, "external", user), [])
+    for earlier in pipeline.jobs:
+        earlier.retried = earlier.external and earlier.name == name
+    pipeline.attach(Job(name, status, stage="external", external=True), user)
+    pipeline.changed()
+    return pipeline

@@ -1,0 +1,191 @@
+"""A project: its settings, members, repository and everything filed in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sandbox import merging, pipelines
+from sandbox.actors import Actor
+from sandbox.model import (
+    DEVELOPER,
+    GUEST,
+    NOBODY,
+    OWNER,
+    REPORTER,
+    Issuable,
+    Issue,
+    MergeOptions,
+    MergeRequest,
+    Protection,
+    PushEvent,
+    User,
+)
+from sandbox.pipelines import Job, Pipeline, PipelineRequest
+from sandbox.repository import HEADS, Repository
+
+if TYPE_CHECKING:
+    from sandbox.instance import GitLab
+
+
+class Project:
+    def __init__(self, gitlab: GitLab, path: str, default_branch: str, forked_from: Project | None) -> None:
+        self.gitlab = gitlab
+        self.id = gitlab.next_id("project")
+        self.path = self.path_with_namespace = path
+        self.default_branch = default_branch
+        self.forked_from = forked_from
+        self.created_at = gitlab.clock.now()
+        shared = forked_from.repository.objects if forked_from else None
+        self.repository: Repository = Repository(gitlab.directory / f"{self.id}.git", default_branch, shared)
+
+        self.merge_method = "merge"
+        self.squash_option = "default_off"
+        self.merge_trains_enabled = False
+        self.merge_pipelines_enabled = False
+        self.ci_config_path: str | None = None
+        self.archived = False
+        self.autoclose_referenced_issues = True
+        self.only_allow_merge_if_pipeline_succeeds = False
+        self.only_allow_merge_if_all_discussions_are_resolved = False
+        self.allow_merge_on_skipped_pipeline = False
+        self.ci_pipeline_variables_minimum_override_role = "developer"
+        self.protected_branches = {default_branch: Protection()}
+        self.ci: Callable[[PipelineRequest], list[Job] | None] = pipelines.default_ci
+        self.on_retry: Callable[[Job], object] | None = None
+
+        self.members: dict[User, int] = {}
+        self.triggers: dict[str, User] = {}
+        self.events: list[PushEvent] = []
+        self.issues: dict[int, Issue] = {}
+        self.merge_requests: dict[int, MergeRequest] = {}
+        self.merge_requests_by_source: dict[str, list[MergeRequest]] = {}
+        self.armed: set[MergeRequest] = set()
+        self.train: dict[MergeRequest, tuple[User, MergeOptions]] = {}
+        self.pipelines: list[Pipeline] = []
+        self.pipelines_by_id: dict[int, Pipeline] = {}
+        self.pipelines_by_owner: dict[MergeRequest | str, list[Pipeline]] = {}
+        self.jobs: dict[int, Job] = {}
+
+    def __repr__(self) -> str:
+        return f"<Project {self.path}>"
+
+    @property
+    def web_url(self) -> str:
+        return f"{self.gitlab.url}/{self.path}"
+
+    @property
+    def http_url(self) -> str:
+        return f"{self.web_url}.git"
+
+    # Who may do what
+
+    def add_member(self, user: User, role: int) -> None:
+        self.members[user] = role
+
+    def as_user(self, user: User) -> Actor:
+        return Actor(self, user)
+
+    def add_trigger(self, owner: User) -> str:
+        token = self.gitlab.new_token("glptt")
+        self.triggers[token] = owner
+        return token
+
+    def protect(self, pattern: str, push: int = 40, merge: int = 40, force_push: bool = False) -> None:
+        self.protected_branches[pattern] = Protection(push, merge, force_push)
+
+    def protection(self, branch: str) -> Protection | None:
+        rules = self.protected_branches
+        return rules.get(branch) or next((rules[name] for name in rules if fnmatchcase(branch, name)), None)
+
+    def role(self, user: User) -> int:
+        return OWNER if user.admin else self.members.get(user, NOBODY)
+
+    def allows(self, user: User, role: int) -> bool:
+        """Whether the user may make a write that needs this role."""
+        return not self.archived and NOBODY < role <= self.role(user)
+
+    def may_push(self, user: User, branch: str) -> bool:
+        protection = self.protection(branch)
+        return self.allows(user, protection.push if protection else DEVELOPER)
+
+    def may_merge(self, user: User, branch: str) -> bool:
+        protection = self.protection(branch)
+        return self.may_push(user, branch) or bool(protection and self.allows(user, protection.merge))
+
+    def may_run_pipelines(self, user: User, ref: str) -> bool:
+        return self.allows(user, DEVELOPER) and self.may_merge(user, ref)
+
+    def may_edit(self, user: User, subject: Issuable) -> bool:
+        if user is subject.author or user in subject.assignees:
+            return self.allows(user, GUEST)
+        return self.allows(user, DEVELOPER if isinstance(subject, MergeRequest) else REPORTER)
+
+    # The repository
+
+    @property
+    def branches(self) -> list[str]:
+        return [ref.removeprefix(HEADS) for ref in self.repository.refs if ref.startswith(HEADS)]
+
+    def head(self, ref: str | None = None) -> str:
+        """The commit that a branch, tag, full ref or SHA names."""
+        sha = self.repository.resolve(ref or self.default_branch)
+        if sha is None:
+            raise KeyError(f"{self.path} has no ref {ref or self.default_branch!r}")
+        return sha
+
+    def read(self, ref: str, path: str) -> str | None:
+        content = self.repository.read(self.head(ref), path)
+        return None if content is None else content.decode(errors="surrogateescape")
+
+    def export(self, ref: str, directory: str | Path) -> None:
+        self.repository.export(self.head(ref), Path(directory))
+
+    def open_merge_requests_from(self, branch: str) -> list[MergeRequest]:
+        return [mr for mr in self.merge_requests_by_source.get(branch, []) if mr.state == "opened"]
+
+    # CI
+
+    def add_pipeline(
+        self,
+        subject: MergeRequest | str,
+        jobs: Iterable[Job] = (),
+        source: str | None = None,
+        sha: str | None = None,
+        user: User | None = None,
+        variables: Mapping[str, str] | None = None,
+        merged_result: bool = False,
+        yaml_errors: str | None = None,
+    ) -> Pipeline:
+        """For a merge request, any source but `merge_request_event` makes a pipeline on its branch."""
+        with self.gitlab.lock:
+            if isinstance(subject, str):
+                user = user or self._last_pusher(subject)
+                request = PipelineRequest(self, sha or self.head(subject), subject, source or "push", user)
+            else:
+                user = user or subject.source_project._last_pusher(subject.source_branch)
+                if source and source != "merge_request_event":
+                    request = PipelineRequest(self, sha or subject.sha, subject.source_branch, source, user)
+                else:
+                    request = pipelines.request_for(subject, user, merged_result, sha)
+            return pipelines.create(replace(request, variables=variables or {}), jobs, yaml_errors)
+
+    def _last_pusher(self, branch: str) -> User:
+        pushers = (event.author for event in reversed(self.events) if event.data["ref"] in (branch, None))
+        return next(pushers, self.gitlab.root)
+
+    def add_commit_status(self, user: User, sha: str, name: str, status: str) -> Pipeline:
+        with self.gitlab.lock:
+            return pipelines.add_commit_status(self, user, sha, name, status)
+
+    def run_train(self, passed: bool = True) -> None:
+        """Ends the pipeline of every car on the train: each is merged, or dropped."""
+        with self.gitlab.lock:
+            merging.run_train(self, passed)
+
+    def run_auto_merges(self) -> None:
+        with self.gitlab.lock:
+            merging.run_auto_merges(self)

@@ -1,0 +1,162 @@
+"""What a push may do and what follows from it, the same for git, actors, rebases and merges."""
+
+from __future__ import annotations
+
+import html
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sandbox import edits, pipelines
+from sandbox.errors import Refusal
+from sandbox.model import DEVELOPER, DRAFT_PREFIX, MergeRequest, PushEvent, User
+from sandbox.repository import HEADS
+
+if TYPE_CHECKING:
+    from sandbox.project import Project
+
+BULK_EVENT_ABOVE = 3
+FIXUP = re.compile(r"(fixup|squash)!\s")
+
+
+@dataclass(frozen=True)
+class RefUpdate:
+    ref: str
+    old: str | None
+    new: str | None
+
+    @property
+    def is_branch(self) -> bool:
+        return self.ref.startswith(HEADS)
+
+    @property
+    def name(self) -> str:
+        return self.ref.split("/", 2)[-1]
+
+
+def objection(project: Project, user: User, update: RefUpdate) -> str | None:
+    repository = project.repository
+    if not project.allows(user, DEVELOPER):
+        return "You are not allowed to push code to this project."
+    if not update.ref.startswith((HEADS, "refs/tags/")):
+        return "deny updating a hidden ref"
+    if repository.refs.get(update.ref) != update.old:
+        return "the ref has moved; fetch first"
+    if not update.old and not (update.new and repository.may_create(update.ref)):
+        return "cannot create a ref with this name"
+    if update.new and not repository.objects.find_commit(update.new):
+        return "missing necessary objects"
+    return _protection_objection(project, user, update) if update.is_branch else None
+
+
+def _protection_objection(project: Project, user: User, update: RefUpdate) -> str | None:
+    protection = project.protection(update.name)
+    if protection is None:
+        return None
+    if not update.new:
+        return "You can only delete protected branches using the web interface."
+    if not project.may_push(user, update.name):
+        return "You are not allowed to push code to protected branches on this project."
+    if (
+        update.old
+        and not protection.force_push
+        and not project.repository.is_ancestor(update.old, update.new)
+    ):
+        return "You are not allowed to force push code to a protected branch on this project."
+    return None
+
+
+def push(project: Project, user: User, updates: list[RefUpdate], pipeline: bool = True) -> None:
+    for update in updates:
+        if reason := objection(project, user, update):
+            raise Refusal(403, reason)
+    apply(project, user, updates, pipeline)
+
+
+def apply(project: Project, user: User, updates: list[RefUpdate], pipeline: bool = True) -> None:
+    updates = [update for update in updates if update.old != update.new]
+    for update in updates:
+        project.repository.set_ref(update.ref, update.new)
+    _record_events(project, user, updates)
+    for update in updates:
+        if not update.is_branch:
+            continue
+        _target_moved(project, user, update)
+        outgoing = project.open_merge_requests_from(update.name)
+        for mr in outgoing:
+            _source_moved(mr, user, update)
+        if pipeline and update.new:
+            pipelines.start(pipelines.PipelineRequest(project, update.new, update.name, "push", user))
+            for mr in outgoing:
+                pipelines.start_for(mr, user)
+
+
+def _record_events(project: Project, user: User, updates: list[RefUpdate]) -> None:
+    payloads = [_push_data(project, update) for update in updates]
+    if len(updates) > BULK_EVENT_ABOVE:
+        blank = dict.fromkeys(("ref", "commit_from", "commit_to", "commit_title"))
+        payloads = [{**payloads[0], **blank, "commit_count": 0, "ref_count": len(updates)}]
+    gitlab = project.gitlab
+    for data in payloads:
+        event = PushEvent(gitlab.next_id("push"), user, gitlab.clock.now(), data, not gitlab.events_delayed)
+        project.events.append(event)
+
+
+def _push_data(project: Project, update: RefUpdate) -> dict[str, object]:
+    repository = project.repository
+    count, title = 0, None
+    if update.new and update.is_branch:
+        default = None if update.name == project.default_branch else repository.branch(project.default_branch)
+        count = len(repository.commits(update.new, update.old or default))
+        title = repository.objects.commit(update.new).title
+    return {
+        "commit_count": count,
+        "action": "created" if not update.old else "pushed" if update.new else "removed",
+        "ref_type": "branch" if update.is_branch else "tag",
+        "commit_from": update.old,
+        "commit_to": update.new,
+        "ref": update.name,
+        "commit_title": title,
+        "ref_count": None,
+    }
+
+
+def _target_moved(project: Project, user: User, update: RefUpdate) -> None:
+    incoming = [
+        mr
+        for mr in project.merge_requests.values()
+        if mr.target_branch == update.name and mr.state == "opened"
+    ]
+    commits = project.repository.commits(update.new, update.old) if incoming and update.new else []
+    landed = {commit.sha for commit in commits}
+    for mr in incoming:
+        mr.unchecked = True
+        if mr.sha in landed:
+            mark_merged(mr, user)
+        elif mr.auto_merge and project.merge_method != "merge":
+            edits.abort_auto_merge(mr, user, "the target branch was updated")
+
+
+def mark_merged(mr: MergeRequest, user: User) -> None:
+    edits.set_state(mr, user, "merged")
+    mr.merged_by, mr.merged_at, mr.merged_sha, mr.merge_error = user, mr.updated_at, mr.sha, None
+
+
+def _source_moved(mr: MergeRequest, user: User, update: RefUpdate) -> None:
+    edits.abort_auto_merge(mr, user, "the source branch was updated")
+    previous = mr.sha
+    edits.refresh_diff(mr)
+    mr.touch()
+    if not (update.old and update.new):
+        verb = "restored" if update.new else "deleted"
+        edits.system_note(mr, user, f"{verb} source branch `{mr.source_branch}`")
+    if not mr.project.gitlab.quirks.approvals_survive_push:
+        mr.approvals.clear()
+    added = mr.project.repository.commits(mr.sha, previous)
+    if added:
+        items = "".join(f"<li>{commit.sha[:8]} - {html.escape(commit.title)}</li>" for commit in added)
+        edits.system_note(mr, user, f"added {len(added)} commit{'s' * (len(added) > 1)}\n\n<ul>{items}</ul>")
+    for commit in mr.project.repository.commits(mr.sha, previous, mr.start_sha):
+        if not mr.draft and (DRAFT_PREFIX.match(commit.title) or FIXUP.search(commit.title)):
+            mr.title = f"Draft: {mr.title}"
+            edits.system_note(mr, user, f"marked this merge request as **draft** from {commit.sha}")

@@ -1,0 +1,17 @@
+"""The REST API. Importing an area registers its routes."""
+
+from sandbox.routes import control, issues, merge_requests, notes, pipelines, projects
+from sandbox.routes.control import CONTROL
+from sandbox.routes.router import serve, token
+
+__all__ = [
+    "CONTROL",
+    "control",
+    "issues",
+    "merge_requests",
+    "notes",
+    "pipelines",
+    "projects",
+    "serve",
+    "token",
+]

@@ -1,0 +1,129 @@
+"""Pipelines, jobs and triggers."""
+
+from sandbox import pipeline_views, pipelines
+from sandbox.errors import bad_parameter, forbidden, not_found
+from sandbox.model import DEVELOPER, MAINTAINER
+from sandbox.pipelines import Job, Pipeline
+from sandbox.routes.call import Call
+from sandbox.routes.router import PROJECT, route
+from sandbox.web import Reply
+
+PIPELINE = f"{PROJECT}/pipelines/:pipeline"
+JOB = f"{PROJECT}/jobs/:job"
+
+
+def _pipeline(call: Call) -> Pipeline:
+    return call.find("pipeline", call.code.pipelines_by_id)
+
+
+def _job(call: Call) -> Job:
+    job = call.find("job", call.code.jobs, "Job")
+    if job.external:
+        raise not_found("Job")
+    return job
+
+
+@route("GET", f"{PROJECT}/pipelines")
+def all_pipelines(call: Call) -> object:
+    found = call.matching(call.code.pipelines, "ref", "sha", "source", "status")
+    if not call.text("source"):
+        found = [pipeline for pipeline in found if pipeline.source != "parent_pipeline"]
+    return call.page(call.ordered(found, "id", "updated_at", "status", "ref"), pipeline_views.short)
+
+
+@route("GET", PIPELINE)
+def one_pipeline(call: Call) -> object:
+    return pipeline_views.detail(_pipeline(call))
+
+
+@route("POST", f"{PROJECT}/pipeline")
+def run_pipeline(call: Call) -> object:
+    if not call.project.allows(call.user, DEVELOPER):
+        raise forbidden()
+    try:
+        variables = {
+            str(item["key"]): str(item["value"]) for item in call.request.params.get("variables") or []
+        }
+    except (KeyError, TypeError):
+        raise bad_parameter("variables is invalid") from None
+    pipeline = pipelines.run(
+        call.project, call.user, call.required("ref"), "api", variables, call.mapping("inputs")
+    )
+    return pipeline_views.detail(pipeline)
+
+
+@route("POST", f"{PROJECT}/trigger/pipeline", public=True)
+def trigger(call: Call) -> object:
+    if call.request.headers.get("X-Gitlab-Event") == "Pipeline Hook":
+        raise forbidden()
+    token, ref = call.required("token"), call.required("ref")
+    project = call.gitlab.find_project(call.path["project"])
+    if project is None or token not in project.triggers:
+        raise not_found()
+    variables = {key: str(value) for key, value in call.mapping("variables").items()}
+    pipeline = pipelines.run(
+        project, project.triggers[token], ref, "trigger", variables, call.mapping("inputs")
+    )
+    return pipeline_views.detail(pipeline)
+
+
+def _jobs_page(call: Call, bridges: bool) -> Reply:
+    pipeline, scope = _pipeline(call), call.words("scope")
+    jobs = pipeline.attempts if call.flag("include_retried") and not bridges else pipeline.jobs
+    found = [
+        job
+        for job in jobs
+        if job.bridge == bridges and not job.external and (not scope or job.status in scope)
+    ]
+    return call.page(found[::-1], pipeline_views.job)
+
+
+@route("GET", f"{PIPELINE}/jobs")
+def jobs(call: Call) -> object:
+    return _jobs_page(call, bridges=False)
+
+
+@route("GET", f"{PIPELINE}/bridges")
+def bridges(call: Call) -> object:
+    return _jobs_page(call, bridges=True)
+
+
+@route("GET", f"{PIPELINE}/variables")
+def variables(call: Call) -> object:
+    pipeline = _pipeline(call)
+    if call.project.role(call.user) < (DEVELOPER if pipeline.user is call.user else MAINTAINER):
+        raise forbidden()
+    return [
+        {"key": key, "value": value, "variable_type": "env_var"} for key, value in pipeline.variables.items()
+    ]
+
+
+@route("GET", f"{PIPELINE}/test_report")
+def test_report(call: Call) -> object:
+    return pipeline_views.test_report(_pipeline(call))
+
+
+@route("GET", JOB)
+def one_job(call: Call) -> object:
+    return pipeline_views.job(_job(call))
+
+
+@route("GET", f"{JOB}/trace")
+def trace(call: Call) -> object:
+    job = _job(call)
+    if job.bridge:
+        raise not_found("Job")
+    return Reply.raw(job.log)
+
+
+@route("POST", f"{JOB}/retry")
+def retry(call: Call) -> object:
+    return pipeline_views.job(pipelines.retry(_job(call), call.user))
+
+
+@route("GET", f"{JOB}/artifacts/*file")
+def artifact(call: Call) -> object:
+    content = _job(call).artifacts.get(call.path["file"])
+    if content is None:
+        raise not_found()
+    return Reply.raw(content, "application/octet-stream")

@@ -1,0 +1,68 @@
+"""Finds the route for a request and checks its token."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
+
+from sandbox.errors import Refusal
+from sandbox.routes.call import Call
+from sandbox.web import Reply, Request
+
+if TYPE_CHECKING:
+    from sandbox.instance import GitLab
+
+Endpoint = Callable[[Call], object]
+
+PROJECT = "/projects/:project"
+MERGE_REQUEST = f"{PROJECT}/merge_requests/:mr"
+ISSUE = f"{PROJECT}/issues/:issue"
+EXPIRED = "Token is expired. You can either do re-authorization or token refresh."
+
+
+class Route(NamedTuple):
+    method: str
+    pattern: re.Pattern[str]
+    endpoint: Endpoint
+    public: bool
+
+
+ROUTES: list[Route] = []
+
+
+def route(method: str, *paths: str, public: bool = False) -> Callable[[Endpoint], Endpoint]:
+    """`:name` takes one segment of the path and `*name` the rest. An endpoint returns JSON or a Reply."""
+
+    def register(endpoint: Endpoint) -> Endpoint:
+        for path in paths:
+            pattern = re.sub(r"\*(\w+)", r"(?P<\1>.+)", re.sub(r":(\w+)", r"(?P<\1>[^/]+)", path))
+            ROUTES.append(Route(method, re.compile(pattern), endpoint, public))
+        return endpoint
+
+    return register
+
+
+def token(request: Request) -> str:
+    return request.headers.get("PRIVATE-TOKEN") or request.headers.get("Authorization", "").removeprefix(
+        "Bearer "
+    )
+
+
+def serve(gitlab: GitLab, request: Request) -> Reply:
+    for method, pattern, endpoint, public in ROUTES:
+        if method != request.method or not (match := pattern.fullmatch(request.raw_path)):
+            continue
+        if not public and request.user is None:
+            raise Refusal(401)
+        if not public and request.user and request.user.token_expired:
+            raise Refusal(401, "invalid_token", key="error", error_description=EXPIRED)
+        call = Call(gitlab, request, {name: unquote(value) for name, value in match.groupdict().items()})
+        result = endpoint(call)
+        reply = result if isinstance(result, Reply) else Reply.json(result, 201 if method == "POST" else 200)
+        if method != "GET":
+            for project in list(gitlab.projects.values()):
+                project.run_auto_merges()
+        return reply
+    raise Refusal(404, key="error")
