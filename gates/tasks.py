@@ -90,21 +90,19 @@ def task_for(change: Change, policy: Policy) -> Task | None:
     return next((task for task in allowed if task.status.is_open), None)
 
 
-def named_tasks(change: Change, tasks: Tasks) -> list[Task]:
+def named_tasks(change: Change, tasks: Tasks, *, passing_mentions: bool = True) -> list[Task]:
     """Surest first: what a person wrote before what the agent wrote, a title before a passing mention."""
     issue = (change.issue.title, change.issue.description) if change.issue else ("", "")
     if not tasks.by_key:
         return []
-    titles, branch = _mentions(issue[0], tasks), _mentions(change.branch, tasks)
     in_issue, in_description = _mentions(issue[1], tasks), _mentions(change.description, tasks)
     ranked = [
-        *titles,
+        *_mentions(issue[0], tasks),
         *_labelled(in_issue),
         *_mentions(change.title, tasks),
         *_labelled(in_description),
-        *branch,
-        *in_issue,
-        *in_description,
+        *_mentions(change.branch, tasks),
+        *(in_issue + in_description if passing_mentions else ()),
     ]
     return [tasks.by_key[key] for key in dict.fromkeys(key for key, _ in ranked)]
 

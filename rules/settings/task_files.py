@@ -11,9 +11,7 @@ class TaskFiles(GateSettings, frozen=True, kw_only=True):
         Name | None,
         doc("The folder that holds one YAML or JSON file for each task. With none, the gate skips."),
     ] = None
-    require_task: Annotated[
-        bool, doc("An agent's merge request must name an open task, unless it is a repair.")
-    ] = False
+    require_task: Annotated[bool, doc("An agent's merge request must name an open task.")] = False
 
     def __post_init__(self) -> None:
         if self.prefix.startswith(("./", "../")):
