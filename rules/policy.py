@@ -8,7 +8,9 @@ from msgspec import structs
 from rules.settings.agents import Agent
 from rules.settings.base import Count, Minutes, Name, Section, UserId, Username, doc
 from rules.settings.gates import Gates
+from rules.settings.live import Live
 from rules.settings.merging import Approval, Freeze, RequiredJob, UpToDate
+from rules.settings.triage import TriageSettings
 from rules.validation import convert, read_values
 
 POLICY_PATH = ".mergeguard.yml"
@@ -70,6 +72,8 @@ class Policy(Section, frozen=True, kw_only=True):
     gates: Annotated[Gates, doc("Each gate takes `off`, `warn` or `block`, or a mapping with `level`.")] = (
         Gates()
     )
+    triage: Annotated[TriageSettings, doc("The project's own patterns for job logs.")] = TriageSettings()
+    live: Annotated[Live, doc("Checks of the deployed application.")] = Live()
 
     def __post_init__(self) -> None:
         ids = [agent.id for agent in self.agents]

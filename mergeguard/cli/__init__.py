@@ -5,6 +5,7 @@ import click
 from mergeguard.cli.check import check
 from mergeguard.cli.doctor import doctor
 from mergeguard.cli.explain import explain
+from mergeguard.cli.triage import triage
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -19,3 +20,4 @@ def cli() -> None:
 cli.add_command(check)
 cli.add_command(doctor)
 cli.add_command(explain)
+cli.add_command(triage)

@@ -1,0 +1,195 @@
+"""Weighs a command's lines and names the cause. Each rule is one function; the first that answers wins."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+
+from autoheal.triage.lines import Line
+from autoheal.triage.patterns import Role, matches_any, pattern, phrases
+from rules.settings.triage import TriageSettings
+
+_NEAR_THE_END = 40
+"""How many lines, stack frames aside, may follow a fault that ended the command."""
+_LAST_WORDS = 6
+_QUIET = (Role.HARMLESS, Role.PROGRESS, Role.FRAME)
+_OWN_FAULTS = (Role.DIAGNOSTIC, Role.MISTAKE)
+# Exceptions that no outage raises.
+_PROGRAMMING_ERROR = re.compile(
+    r"\s*(?:[\w.]+\.)?(?:Assertion|Attribute|Import|Index|Key|ModuleNotFound|Name|NoMethod|NullPointer|Reference|Type"
+    r"|Value|ZeroDivision)(?:Error|Exception)\b(?!: fetch failed)"
+)
+
+
+class FailureClass(StrEnum):
+    CODE = "code"
+    INFRASTRUCTURE = "infrastructure"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Cause:
+    kind: FailureClass
+    lines: Sequence[Line] = ()
+    """Those that state it, the most telling first."""
+    tests: tuple[str, ...] = ()
+    fault: str = ""
+    """The phrase that showed a fault of the infrastructure."""
+
+    @property
+    def machine(self) -> bool:
+        return self.fault in phrases("machine")
+
+
+def find_cause(lines: Sequence[Line], settings: TriageSettings) -> Cause | None:
+    rules: Iterable[Callable[[Sequence[Line]], Cause | None]] = (
+        lambda every: _own_pattern(every, settings),
+        _failed_tests,
+        _machine_fault,
+        _outside_fault,
+        _diagnostics,
+        _other_error,
+        _complaint,
+    )
+    return next((cause for rule in rules if (cause := rule(lines))), None)
+
+
+def looks_flaky(lines: Sequence[Line], cause: Cause, settings: TriageSettings) -> bool:
+    """Only what a failure said counts, not a test's name, its source or a comparison of texts."""
+    start = min((line.number for line in cause.lines), default=0)
+    said = [
+        line
+        for line in lines[start:]
+        if line.role in (Role.DETAIL, Role.ERROR) or line.lowered.lstrip().startswith(("thrown:", "connect "))
+        if not re.search(r"assert|expected|received", line.lowered)
+    ]
+    own = any(matches_any(settings.flaky, line.lowered) for line in lines if line.role is not Role.HARMLESS)
+    return own or bool(_with_phrase(said, "flaky"))
+
+
+def _own_pattern(lines: Sequence[Line], settings: TriageSettings) -> Cause | None:
+    for kind, own in (
+        (FailureClass.CODE, settings.code),
+        (FailureClass.INFRASTRUCTURE, settings.infrastructure),
+    ):
+        if own and (found := [line for line in lines if matches_any(own, line.lowered)]):
+            return Cause(kind, found, _test_names(lines))
+    return None
+
+
+def _failed_tests(lines: Sequence[Line]) -> Cause | None:
+    """Whatever a failed test says about connections or time, it is the project's test that failed."""
+    failures = _having(lines, Role.TEST, Role.HEADING)
+    if not failures:
+        return None
+    said = _having(lines, Role.DETAIL, Role.DIAGNOSTIC)
+    # Passing tests log exceptions too. Go alone prints a test's complaints before its name.
+    own = [line for line in said if line.number > failures[0].number] or said[-_LAST_WORDS:]
+    return Cause(
+        FailureClass.CODE,
+        [*failures[:1], *own[:3], *sorted(failures[1:] + own[3:], key=_place)],
+        _test_names(lines),
+    )
+
+
+def _machine_fault(lines: Sequence[Line]) -> Cause | None:
+    stated = [line for line in _unrecovered(lines) if line.role is not Role.WARNING]
+    if found := _with_phrase(stated, "machine"):
+        if found[0][0].role is Role.DIAGNOSTIC and not re.search("error|: open|: write", found[0][0].lowered):
+            return None
+        return Cause(FailureClass.INFRASTRUCTURE, [line for line, _ in found], fault=found[0][1])
+    killed = [line for line in lines[-_LAST_WORDS:] if re.search(r"^killed$|\d killed  ", line.lowered)]
+    return Cause(FailureClass.INFRASTRUCTURE, killed, fault="killed") if killed else None
+
+
+def _outside_fault(lines: Sequence[Line]) -> Cause | None:
+    """A network fault is the cause only if the command ended on it."""
+    ending = _unrecovered(lines)[-_NEAR_THE_END:]
+    found = [(line, phrase) for line, phrase in _with_phrase(ending, "outside") if _is_final(line, ending)]
+    if not found:
+        return None
+    last = found[-1][0]
+    faulty = {line.number for line, _ in found}
+    others = [line for line in ending if line.number not in faulty]
+    if _having(others, Role.DIAGNOSTIC) or any(
+        line.role in _OWN_FAULTS or _PROGRAMMING_ERROR.match(line.text)
+        for line in others
+        if line.number > last.number
+    ):
+        return None
+    return Cause(FailureClass.INFRASTRUCTURE, [line for line, _ in reversed(found)], fault=found[-1][1])
+
+
+def _is_final(line: Line, ending: Sequence[Line]) -> bool:
+    """A warning or a retry counts when nothing came of it: the log stops, or a download is then missing."""
+    if line.role is Role.DIAGNOSTIC:
+        return "://" in line.text  # Go reports a failed download at the line of the import.
+    if _PROGRAMMING_ERROR.match(line.text):
+        return False
+    later = [other for other in ending if other.number > line.number]
+    if pattern("retry").search(line.lowered) and line.role is not Role.ERROR:
+        return not later or bool(pattern("last_retry").search(line.lowered))
+    if line.role is Role.WARNING:
+        return all(other.role is Role.WARNING for other in later) or bool(_having(later, Role.MISSING))
+    return True
+
+
+def _diagnostics(lines: Sequence[Line]) -> Cause | None:
+    found = _having(lines, Role.DIAGNOSTIC)
+    # Clippy's and some of rustc's errors have no number: the arrow below tells them.
+    found += [
+        line
+        for line, below in pairwise(lines)
+        if line.role is Role.ERROR and below.text.lstrip().startswith("--> ")
+    ]
+    return Cause(FailureClass.CODE, sorted(found, key=_place)) if found else None
+
+
+def _other_error(lines: Sequence[Line]) -> Cause | None:
+    ending = _unrecovered(lines)[-2 * _NEAR_THE_END :]
+    named = _having(ending, Role.MISSING, Role.MISTAKE, Role.DETAIL)
+    found = [*named[-1:], *named[:-1], *_having(ending, Role.ERROR)]
+    return Cause(FailureClass.CODE, found) if found else None
+
+
+def _complaint(lines: Sequence[Line]) -> Cause | None:
+    last = _having(lines[-_LAST_WORDS:], Role.PLAIN, Role.SUMMARY)
+    found = [line for line in last if pattern("complaint").search(line.text)]
+    return Cause(FailureClass.CODE, found) if found else None
+
+
+def _test_names(lines: Sequence[Line]) -> tuple[str, ...]:
+    named = _having(lines, Role.TEST) or _having(lines, Role.HEADING)
+    return tuple(dict.fromkeys(line.test for line in named if line.test))
+
+
+def _unrecovered(lines: Sequence[Line]) -> list[Line]:
+    """What follows the last sign of progress."""
+    start = max((line.number for line in _having(lines, Role.PROGRESS)), default=-1)
+    return [line for line in lines if line.number > start and line.role not in _QUIET]
+
+
+def _having(lines: Sequence[Line], *roles: Role) -> list[Line]:
+    return [line for line in lines if line.role in roles]
+
+
+def _with_phrase(lines: Sequence[Line], kind: str) -> list[tuple[Line, str]]:
+    whole = "\n".join(line.lowered for line in lines)
+    # `enotfound` is also the middle of `ModuleNotFoundError`.
+    present = {
+        phrase: re.compile(
+            rf"(?<![a-z]){re.escape(phrase)}" if len(phrase) < 10 and phrase.isalpha() else re.escape(phrase)
+        )
+        for phrase in phrases(kind)
+        if phrase in whole
+    }
+    found = (
+        (line, next((phrase for phrase, own in present.items() if own.search(line.lowered)), ""))
+        for line in lines
+    )
+    return [(line, phrase) for line, phrase in found if phrase]
+
+
+def _place(line: Line) -> int:
+    return line.number

@@ -1,0 +1,311 @@
+# How triage reads a job log. Lines are cut to a fixed length before any pattern meets them.
+
+# Put before a tool's own line by what runs it: BuildKit, Compose, Turborepo, pnpm.
+prefix: '#\d{1,4} (?:\d+\.\d+ )?|\d{1,4}\.\d{1,3} (?=\S)|[\w.-]{1,60}[-_]\d{1,2} +\| |[@\w/.-]{1,60}:(?:build|test|lint|typecheck)[\w:-]{0,20}: |[\w/.-]{1,60} (?:build|test|lint|typecheck): '
+
+# In the middle of a long output, only lines with one of these are looked at.
+cues: [error, fail, fatal, panic, exception, assert, 'err!', 'not ok', 'no space', '●']
+
+# Regular expressions, matched from the first character after the indent. The first that matches gives the
+# line its role. `PATH` stands for a file name, and the group `test` names a failed test.
+lines:
+  # Never the cause, whatever words it holds.
+  harmless:
+    - '(?:PASS(?:ED)?|ok|OK|SKIPPED|XFAIL|RERUN|[✓✔√])\s'
+    - '(?:--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME))'
+    - 'test \S+ (?:- should panic )?\.\.\. (?:ok|ignored)'
+    - '\S+(?:::| > ).* (?:PASSED|SKIPPED|XFAIL|RERUN)\b'
+    - '\[gw\d+\] .{0,10}(?:PASSED|SKIPPED|XFAIL|RERUN)'
+    - 'test\w* \(.* \.\.\. (?:ok|skipped|expected failure)'
+    - '(?:\$|\+{1,3}) '
+  # The command got further, so a fault before this line was overcome.
+  progress:
+    - '(?:Successfully (?:installed|built|tagged)|Installing collected packages|Login Succeeded|Bundle complete)'
+    - '(?:added|Installed) \d+ packages'
+    - '(?:Compiling|Checking|Downloaded) [\w-]+ v\d'
+    - '(?:Setting up|Unpacking) [\w.+:-]+ \('
+    - '(?:Step \d+/\d+ :|=+ test session starts|Collecting [\w.-]+|Downloading \S+\.(?:whl|tar\.gz))'
+    - '\[INFO\] (?:Compiling \d|BUILD SUCCESS)'
+  # Says that something failed, and not what.
+  summary:
+    - 'ERROR: Job failed'
+    - 'g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)'
+    - 'error: (?:could not compile|aborting due to|test failed, to rerun|script ".*" exited|recipe .* failed|\d+ targets? failed)'
+    - 'error Command failed with exit code'
+    - 'npm (?:ERR!|error)(?: *$| (?:A complete log|Log files|code (?:ELIFECYCLE|\d)|errno \d|path |command |Exit status|Failed at|This is probably|Lifecycle script|workspace |location |    /))'
+    - 'ELIFECYCLE'
+    - '\[ERROR\](?: *$| (?:To see the full|Re-run Maven|For more information|\[Help|-> \[Help|After correcting|  mvn |Please refer to|See |Failures: *$|Errors: *$|COMPILATION ERROR|Tests run:))'
+    - '(?:\[INFO\] )?BUILD FAIL(?:URE|ED)|FAILURE: Build (?:failed|completed)|Build FAILED'
+    - '> Task \S+ FAILED'
+    - '(?:FAIL|failures:|Failures:|Failed examples:|Caused by:)$'
+    - 'FAIL\t|FAILED \((?:failures|errors)|exit status \d+$'
+    - 'test result: |Tests?(?: Suites| Files)?:? +\d+ |\d+ (?:failing|failed|examples?,|tests? completed|errors?(?: generated)?\.?$)|Failed! +- '
+    - '=+ (?:FAILURES|ERRORS|short test summary|\d+ (?:failed|errors?|passed))'
+    - '!+ (?:Interrupted|stopping after)'
+    - 'Found \d+ errors?|✖ (?:\d+ problems?|failing tests:)'
+    - 'For more information about (?:this|an) error|Some errors have detailed'
+    - '(?:ERROR: )?(?:failed to (?:build: failed to )?solve: )?(?:process ".*" did not complete successfully|executor failed running)'
+    - 'The command .* returned a non-zero code|error building image: .*waiting for process to exit'
+    - '(?:fail|error|hold): (?:the change has to|a gate could not|a person has to|\d+ of \d+ live)'
+  test:
+    - '(?:FAILED|ERROR) (?P<test>[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\](?= - |$))?)?)(?: - |$)'  # pytest
+    - '(?P<test>[^\s:]+\.py::.+?) (?:FAILED|ERROR)(?: |$)'
+    - '\[gw\d+\] .{0,10}(?:FAILED|ERROR) (?P<test>.+)'
+    - '(?:FAIL|ERROR): (?P<test>\w+ \([\w.]+\))'  # unittest
+    - '● (?!Console$|Validation |Deprecation |Test suite failed|Cannot log)(?P<test>.+)'  # jest
+    - 'FAIL +(?:\S+ +)?(?P<test>PATH > .+)'  # vitest
+    - 'not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(?P<test>.+)'  # TAP
+    - '✖ (?P<test>.+) \([\d.]+m?s\)$'  # node --test
+    - '\(fail\) (?P<test>.+?)(?: \[[\d.]+m?s\])?$'  # bun
+    - '\d+\) (?P<test>\[[\w -]+\] › .+?)[ ─]*$'  # Playwright
+    - '\d+\) (?P<test>[\w\\]+::\w+)'  # PHPUnit
+    - '--- FAIL: (?P<test>\S+)'  # Go
+    - '=== FAIL: \S+ (?P<test>\S+)'
+    - 'test (?P<test>.+?) \.\.\. FAILED'  # cargo
+    - '---- (?P<test>.+?) stdout ----'
+    - 'FAIL \[ *[\d.]+s\] (?:\(.{3,12}\) )?\S+ (?P<test>\S+)'
+    - '(?:\[ERROR\] )?(?P<test>[\w.$]+(?:\([\w., ]*\))?(?:\[\d+\])?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)'  # Maven
+    - '(?P<test>[\w.$]+ > .+) FAILED$'  # Gradle
+    - 'Failed (?P<test>[\w.]+(?:\(.*\))?) \[[<\d]'  # dotnet
+    - 'rspec \S+ # (?P<test>.+)'
+    - '\[  FAILED  \] (?P<test>[\w/]+\.[\w/]+)'  # GoogleTest
+    - '\d+ - (?P<test>\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)\)'  # CTest
+    - 'FAILED live check: (?P<test>.+)'  # mergeguard e2e-live
+  # Opens the account of a failed test. The name counts only if no line of the role `test` gives one.
+  heading:
+    - '_{2,} (?:ERROR (?:at \w+ of|collecting) )?(?P<test>(?!coverage:|summary )[^_ ].*?) _{2,}$'
+    - 'FAIL +(?:\S+ +)?(?P<test>PATH)(?: |$)'
+    - '● Test suite failed to run'
+  # Mocha and RSpec number their failures. So does much else: these count only beside `numbered_failures`.
+  numbered:
+    - '\d{1,3}\) (?P<test>\S.*)'
+  # A compiler or linter objects to the source.
+  diagnostic:
+    - '(?:\[ERROR\] +|ERROR: |e: (?:file://)?)?PATH(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\]):?(?: -)? (?:(?:fatal )?error|Error|ERROR)\b'
+    - '(?:\[ERROR\] +|e: (?:file://)?)PATH(?::\[?\d+[,:]\d+|: \(\d)'
+    - 'PATH:\d+:\d+: (?:[A-Z]{1,5}\d{3,4}\b|[CEFW]: |SyntaxError|invalid-syntax)'  # ruff, flake8, pylint, RuboCop
+    - '(?:vet: )?[\w./@-]+\.go:\d+:\d+: '
+    - '[A-Z]{1,5}\d{3,4} (?:\[\*\] )?[A-Z`\[]|invalid-syntax: '  # ruff
+    - '\d+:\d+ +(?:error |Error: )'  # eslint
+    - 'error(?:\[E\d+\]| TS\d+):'
+    - '.{0,300}: (?:undefined reference to|multiple definition of|error (?:CS|BC|FS|C)\d+:)'
+    - '(?:SyntaxError|IndentationError|TabError|Type error): '
+    - '(?:[Ww]ould reformat:? |Diff in PATH|\[warn\] (?:Code style issues|PATH$)|ERROR: PATH Imports are)'
+    - '(?:fail|hold) {2}[a-z_]+(?:  |$)'  # mergeguard check
+    - '[^ ]+:\d+  [a-z_]+\.[a-z_.]+$'
+  # What an assertion or exception said.
+  detail:
+    - 'E {2,}\S'
+    - '(?:Uncaught |Caused by: |Exception in thread ".*" |Unhandled exception\. )?(?:[\w$]+(?:\.|::))*(?:[A-Z]\w*)?(?:\wError|Exception|ComparisonFailure)(?: \[\w+\])?(?::| at |$)'
+    - '(?:Expected|Received|Actual|expected|actual|got|left|right)(?: \w+){0,2} *:'
+    - '(?:Error: )?expect\(|Failure/Error:|Assert\.\w+\(\) Failure|Error Message:|Failed asserting|assertion .*failed'
+    - 'thread .* panicked at|panic: '
+    - '\w+_test\.go:\d+: '
+    - '\[ERROR\] {2,}[\w.$]+[:\s]'
+  # Something in the repository is wrong, unless the network failed just before.
+  missing:
+    - '(?:ERROR: )?(?:Could not find a version that|No matching distribution|Cannot install .* conflicting|ResolutionImpossible)'
+    - 'E: (?:Unable to locate package|Package .* has no installation|Version .* was not found)'
+    - 'ERROR: unable to select packages'
+    - '× No solution found'
+    - 'npm (?:ERR!|error) (?:code (?:ERESOLVE|ETARGET|E404|EUSAGE|ENOENT|EJSONPARSE)|Missing(?: script)?:|`npm ci` can only|404 |notarget )'
+    - '.{0,300}(?:[Cc]ould not find artifact|manifest unknown|manifest for \S+ not found|MANIFEST_UNKNOWN|invalid reference format)'
+  # Another fault that a change in the repository fixes.
+  mistake:
+    - '.{0,300}(?:: command not found|: not found$|: No such file or directory|: unbound variable|syntax error near|is not recognized as )'
+    - 'g?make(?:\[\d+\])?: \*\*\* No (?:rule|targets)'
+    - '(?:Error: )?Cannot find (?:module|package)|Module not found'
+    - '(?:ERROR: |FAIL )?(?:Coverage (?:failure|for )|Required test coverage of .* not reached)|Jest: .* threshold'
+    - 'CMake Error|Segmentation fault|.{0,80}\.{5,}Failed$'
+  warning:
+    - '(?:\[[\d:. TZ-]{4,30}\] )?\[?(?i:warn(?:ing)?|notice|note|hint|help|info|debug|deprecat\w+)\b'
+    - '(?:npm|yarn|pnpm) (?i:warn|notice|http)|[Ww]: |Ign:'
+    - '\S{1,300}(?: \d+)? (?:\w*[Ww]arning|note)\b'
+  frame:
+    - '(?:at \S|File ".*", line \d|\.\.\. \d+ (?:more|common)|from \S+:\d+:in |❯ \S+:\d|--> |# \S+:\d+:in )'
+    - '\d* *\|(?: |$)'
+  error:
+    - '(?:\[[\d:. TZ-]{4,30}\] )?\[?(?i:error|fatal|fail(?:ed|ure)?|err|critical)\b'
+    - '(?:npm (?:ERR!|error)|E: |ERR_PNPM|[×✗✘✖❌] |\* What went wrong|Execution failed for task|(?:FATA|ERRO)\[|│ Error: )'
+    - '[\w./-]{1,80}: (?i:error|fatal)\b'
+
+# A run of Mocha, RSpec, ExUnit or Jasmine that has failures.
+numbered_failures: '[1-9]\d* failing$|Failures:$|\d+ (?:examples?|tests?|specs?), [1-9]\d* failures?'
+
+# A line that announces another try is not yet a failure, unless it is the last try.
+retry: '\bretry(?:ing)?\b(?! (?:later|limit))|will try again|trying again|tries remaining|waiting for (?!connection|headers|pod)'
+last_retry: 'retry\(total=0|max retries|giving up|retries exhausted'
+
+# Commands that pass on an earlier command's failure, and commands that fail without a word.
+relays: '\bexit\b|^false$|\$\?|\$\{?\w*(?i:status|code|rc|result|fail)'
+silent_checks: '(?:! )?(?:test|\[\[?|grep|diff|cmp|git diff|gofmt)\s'
+
+# Plain text in lower case, found anywhere in a line.
+phrases:
+  # The machine gave out. Compilers then report errors of their own, which mean nothing.
+  machine:
+    - no space left on device
+    - not enough space on the disk
+    - disk quota exceeded
+    - cannot allocate memory
+    - oomkilled
+    - out of memory
+    - 'signal: killed'
+    - 'signal: 9, sigkill'
+    - killed signal terminated program
+    - 'fork: resource temporarily unavailable'
+    - input/output error
+    - gradle build daemon disappeared
+    - the node was low on resource
+    - cannot connect to the docker daemon
+    - error during connect
+  # The network, a service or a credential.
+  outside:
+    - connection refused
+    - connection reset
+    - connection timed out
+    - connection timeout
+    - connection aborted
+    - connection closed
+    - connection lost
+    - connect timed out
+    - read timed out
+    - operation timed out
+    - request timed out
+    - i/o timeout
+    - handshake timeout
+    - timeout was reached
+    - client.timeout exceeded
+    - context deadline exceeded
+    - could not resolve host
+    - couldn't resolve host
+    - could not resolve proxy
+    - temporary failure in name resolution
+    - temporary failure resolving
+    - temporary error (try again later)
+    - name or service not known
+    - no such host
+    - server misbehaving
+    - unknownhostexception
+    - network is unreachable
+    - no route to host
+    - failed to connect to
+    - could not connect to
+    - couldn't connect to server
+    - unable to connect to
+    - failed to establish a new connection
+    - max retries exceeded
+    - network failure
+    - network error
+    - network timeout
+    - network connectivity
+    - trouble with your network
+    - socket hang up
+    - econnreset
+    - econnrefused
+    - etimedout
+    - esockettimedout
+    - err_socket_timeout
+    - eai_again
+    - enotfound
+    - enetunreach
+    - ehostunreach
+    - early eof
+    - ': unexpected eof'
+    - rpc failed
+    - remote end hung up
+    - remote host terminated the handshake
+    - empty reply from server
+    - incompleteread
+    - premature end of content-length
+    - ssl_error_syscall
+    - gnutls_handshake() failed
+    - gnutls recv error
+    - certificate has expired
+    - certificate verify failed
+    - certificate signed by unknown authority
+    - ssl certificate problem
+    - pkix path building failed
+    - hash sum mismatch
+    - 500 internal server error
+    - bad gateway
+    - service unavailable
+    - service temporarily unavailable
+    - gateway timeout
+    - gateway time-out
+    - too many requests
+    - toomanyrequests
+    - rate limit exceeded
+    - pull rate limit
+    - 'returned error: 5'
+    - 'returned error: 429'
+    - 'returned error: 401'
+    - 'returned error: 403'
+    - 'unexpected http status: 5'
+    - http error 5
+    - npm err! code e5
+    - npm error code e5
+    - code e401
+    - code e403
+    - code eneedauth
+    - 401 unauthorized
+    - 403 forbidden
+    - 'status code: 401'
+    - 'status code: 403'
+    - 'unauthorized: '
+    - authentication required
+    - authentication failed
+    - access denied
+    - access forbidden
+    - requested access to the resource is denied
+    - permission denied (publickey
+    - host key verification failed
+    - could not read username
+    - could not read from remote repository
+    - unable to locate credentials
+    - invalid credentials
+    - expiredtoken
+    - invalidclienttokenid
+    - token has expired
+    - token is expired
+    - you must be logged in to the server
+    - unable to load the service index
+    - could not get lock
+    - error acquiring the state lock
+    - unable to handle this request due to load
+  # In a failed test: it may pass on a second run.
+  flaky:
+    - timed out
+    - timeouterror
+    - timeoutexception
+    - timeoutexpired
+    - timeout of
+    - timeout >
+    - exceeded timeout
+    - ms exceeded
+    - deadline exceeded
+    - i/o timeout
+    - address already in use
+    - eaddrinuse
+    - port is already allocated
+    - connection refused
+    - connection reset
+    - econnrefused
+    - econnreset
+    - etimedout
+    - eai_again
+    - socket hang up
+    - broken pipe
+    - temporary failure in name resolution
+    - deadlock detected
+    - database is locked
+    - too many open files
+    - no space left on device
+    - resource temporarily unavailable
+    - stale element
+    - staleelement
+    - browser has been closed
+    - crashed while running
+
+# Words of complaint, for the last lines of a command that no pattern above explains.
+complaint: '(?i)\b(?:errors?|fail(?:s|ed|ure)?|fatal|undefined|invalid|missing|unknown|unrecognized|unexpected|unsupported|cannot|can''t|could not|couldn''t|unable to|not (?:found|set|allowed|defined|formatted|valid)|no such|does(?: not|n''t)|denied|must|required|mismatch|violations?|vulnerabilit\w+|too many|out of date|usage)\b'
