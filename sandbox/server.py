@@ -102,7 +102,8 @@ class Handler(BaseHTTPRequestHandler):
         if not (is_api or is_git or path.startswith(routes.CONTROL)):
             return self._send(Reply.refusing(not_found()))
         fault = self._intercept(request, is_api) if is_api or is_git else None
-        if fault and not (fault.after_write or fault.cut):
+        # A read that is cut off shows the start of its true reply.
+        if fault and not (fault.after_write or (fault.cut and request.method == "GET")):
             self._answer(request, body, bool(is_git), apply=False)
             return self._spoil(request, fault, None)
         reply = self._answer(request, body, bool(is_git), apply=True)
@@ -166,11 +167,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def _spoil(self, request: Request, fault: Fault, true_reply: Reply | None) -> None:
         self.server.stopping.wait(fault.hang)
+        self.close_connection |= fault.drop or fault.cut
         if fault.drop:
-            self.close_connection = True
             return
         if fault.cut and true_reply:
-            self.close_connection = True
             reply = true_reply
         elif isinstance(fault.body, str | bytes):
             reply = Reply.raw(fault.body, "text/html", fault.status)
