@@ -45,6 +45,7 @@ class Cause:
 def find_cause(lines: Sequence[Line], settings: TriageSettings) -> Cause | None:
     rules: Iterable[Callable[[Sequence[Line]], Cause | None]] = (
         lambda every: _own_pattern(every, settings),
+        _undecided,
         _failed_tests,
         _machine_fault,
         _outside_fault,
@@ -75,6 +76,17 @@ def _own_pattern(lines: Sequence[Line], settings: TriageSettings) -> Cause | Non
     ):
         if own and (found := [line for line in lines if matches_any(own, line.lowered)]):
             return Cause(kind, found, _test_names(lines))
+    return None
+
+
+def _undecided(lines: Sequence[Line]) -> Cause | None:
+    """A live check that could not be made says nothing about the code. A gate that could not decide may."""
+    if found := _having(lines[-_LAST_WORDS:], Role.LIVE_UNDECIDED):
+        return Cause(FailureClass.INFRASTRUCTURE, found, fault="live checks undecided")
+    if _having(lines[-_LAST_WORDS:], Role.GATE_UNDECIDED) and not any(
+        line.text.startswith("fail ") for line in lines
+    ):
+        return Cause(FailureClass.UNKNOWN, _having(lines, Role.ERROR, Role.DIAGNOSTIC))
     return None
 
 

@@ -16,6 +16,8 @@ class Role(StrEnum):
     HARMLESS = "harmless"
     PROGRESS = "progress"
     SUMMARY = "summary"
+    GATE_UNDECIDED = "gate_undecided"
+    LIVE_UNDECIDED = "live_undecided"
     TEST = "test"
     HEADING = "heading"
     NUMBERED = "numbered"
@@ -47,7 +49,7 @@ def role_of(line: str) -> tuple[Role, str]:
     found = _roles().match(line)
     if not found:
         return Role.PLAIN, ""
-    role, _, number = str(found.lastgroup).partition("_")
+    role, _, number = str(found.lastgroup).rpartition("_")
     names_test = f"name_{number}" in found.re.groupindex
     return Role(role), found[f"name_{number}"] if names_test else ""
 

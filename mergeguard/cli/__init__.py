@@ -4,6 +4,7 @@ import click
 
 from mergeguard.cli.check import check
 from mergeguard.cli.doctor import doctor
+from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
 from mergeguard.cli.triage import triage
 
@@ -19,5 +20,6 @@ def cli() -> None:
 
 cli.add_command(check)
 cli.add_command(doctor)
+cli.add_command(e2e_live)
 cli.add_command(explain)
 cli.add_command(triage)

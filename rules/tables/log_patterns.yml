@@ -46,7 +46,12 @@ lines:
     - 'For more information about (?:this|an) error|Some errors have detailed'
     - '(?:ERROR: )?(?:failed to (?:build: failed to )?solve: )?(?:process ".*" did not complete successfully|executor failed running)'
     - 'The command .* returned a non-zero code|error building image: .*waiting for process to exit'
-    - '(?:fail|error|hold): (?:the change has to|a gate could not|a person has to|\d+ of \d+ live)'
+    - '(?:fail|hold): (?:the change has to|a person has to|\d+ of \d+ live)'
+  # mergeguard's own last lines when it could not decide.
+  gate_undecided:
+    - 'error: a gate could not decide\.'
+  live_undecided:
+    - 'error: the live checks could not decide\.'
   test:
     - '(?:FAILED|ERROR) (?P<test>[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\](?= - |$))?)?)(?: - |$)'  # pytest
     - '(?P<test>[^\s:]+\.py::.+?) (?:FAILED|ERROR)(?: |$)'
