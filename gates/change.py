@@ -27,6 +27,10 @@ class Run:
     shard: tuple[int, int] = (1, 1)
     """This job's number and the count, from GitLab's `parallel:`."""
     progress: Callable[[str, int, int], None] = field(default=lambda _task, _done, _total: None)
+    coverage: Path | None = None
+    """The test job's coverage.py data file."""
+    combine: Path | None = None
+    """A folder with the reports of all shards, to be judged together instead of running anything."""
 
 
 @dataclass(frozen=True, kw_only=True)

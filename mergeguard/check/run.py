@@ -32,6 +32,8 @@ class Options:
     gates: tuple[str, ...]
     static_only: bool
     repair: bool
+    coverage: Path | None = None
+    combine: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Checked:
 def run_check(options: Options, progress: Callable[[str, int, int], None], leave_out: list[Path]) -> Checked:
     job = current_ci_job()
     inputs = [path for path in (options.issue, options.description, options.policy, *options.scans) if path]
+    inputs += filter(None, (options.coverage, options.combine))
+    shard = job.shard if job else (1, 1)
     with open_repository(Path.cwd()) as repository:
         base = options.base or repository.usual_base(job.bases if job else ())
         # In a job, the working tree also holds caches and other jobs' artifacts.
@@ -62,7 +66,7 @@ def run_check(options: Options, progress: Callable[[str, int, int], None], leave
             title=diff.commits[-1].title if diff.commits else "",
             is_repair=options.repair,
             policy_path=(options.policy and repository.inner_path(options.policy)) or POLICY_PATH,
-            run=Run(options.scans, options.python, job.shard if job else (1, 1), progress),
+            run=Run(options.scans, options.python, shard, progress, options.coverage, options.combine),
         )
         if job:
             change = _in_job(change, job, policy)

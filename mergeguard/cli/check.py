@@ -16,6 +16,12 @@ from mergeguard.cli.console import FILE, Console, Exit, command
 @click.option("--policy", type=FILE, help="Policy file.  [default: .mergeguard.yml as it is on the base]")
 @click.option("--scan", "scans", type=FILE, multiple=True, help="A scanner's or mutation tool's report.")
 @click.option("--python", type=click.Path(path_type=Path), help="The project's interpreter.")
+@click.option("--coverage", type=FILE, help="The test job's .coverage, with contexts, for mutation_gate.")
+@click.option(
+    "--combine",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Score mutation_gate from its shards' --reports folders below this one.",
+)
 @click.option("--gate", "gates", metavar="NAME", multiple=True, help="Run only this gate; repeatable.")
 @click.option("--static", "static_only", is_flag=True, help="Leave out the gates that run the change.")
 @click.option("--repair", is_flag=True, help="Judge it as the repair of a failure: no test may be weakened.")
