@@ -1,0 +1,167 @@
+"""Files that rarely belong in a change: build output, leftovers, binaries, and deleted generated code."""
+
+import codecs
+import posixpath
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from forge.diff import Diff, FileChange
+from gates.static.itemator.brief import Brief
+from gates.static.itemator.extra import Extra, Kind, folders_of, names_of, verb_for
+from gates.static.itemator.manifests import format_of
+from gates.static.itemator.places import is_in, places
+from gates.static.itemator.wording import stems
+from rules.documents import MAX_BYTES, decode
+from rules.paths import PathPatterns
+from rules.tables import table
+from rules.testfiles import is_snapshot_path, is_test_data_path, is_test_path
+from rules.text import quoted
+
+_GENERATED_MARK = re.compile(
+    rb"(?im)^\W{0,20}(?:(?:this|the) (?:\w+ ){1,2}(?:is|was|has been) |code |file )?"
+    rb"(?:@generated|auto-?generated|automatically generated|generated (?:by|from|with|code|file|automatically))"
+    rb"|generated.{0,80}do not (?:edit|modify)"
+)
+_HEADER_BYTES = 1000
+
+
+class Clutter:
+    def __init__(self, diff: Diff, brief: Brief, most_bytes: int) -> None:
+        self._diff, self._brief, self._most_bytes = diff, brief, most_bytes
+        self._ignoring: dict[str, bool] = {}
+
+    def leftover(self, file: FileChange) -> Extra | None:
+        """Build output or a stray file, asked for or not."""
+        path = file.path
+        if not file.new or is_test_data_path(path) or is_snapshot_path(path) or is_in("never_stray", path):
+            return None
+        if place := places("build_output").place(path) or self._new_output_folder(path):
+            return Extra(Kind.BUILD_OUTPUT, place, path, f"{verb_for(file)} build output: {quoted(place)}")
+        if file.old:
+            return None
+        if (place := places("stray").place(path)) and (place == path or place not in self._old_folders):
+            return Extra(Kind.STRAY, place, path, f"adds {quoted(place)}, which looks like a leftover")
+        if self._is_ignored(path):
+            return Extra(Kind.STRAY, path, path, f"adds {quoted(path)}, which `.gitignore` excludes")
+        return None
+
+    def opaque(self, file: FileChange) -> Extra | None:
+        """A file that nobody can review as text."""
+        path, size = file.path, self._diff.size(file.new)
+        if size > self._most_bytes:
+            does = f"{verb_for(file)} {quoted(path)}, which has {-(-size // 1024):,} KiB"
+            return Extra(Kind.LARGE, path, path, f"{does}; the limit is {self._most_bytes // 1024:,} KiB")
+        if file.new and file.new.is_file and (fault := _why_not_text(self._diff.read(file.new))):
+            return Extra(Kind.BINARY, path, path, f"{verb_for(file)} {quoted(path)}, which is {fault}")
+        return None
+
+    def lost_generated(self, file: FileChange) -> Extra | None:
+        """Deleted, or cut to less than half."""
+        old_size = self._diff.size(file.old)
+        if not file.old or (file.new and self._diff.size(file.new) * 2 >= old_size):
+            return None
+        header = self._diff.read(file.old)[:_HEADER_BYTES] if old_size <= self._most_bytes else b""
+        if is_in("generated", file.path) or _GENERATED_MARK.search(header) or self._marked.matches(file.path):
+            does = f"deletes {'most of ' if file.new else ''}the generated code in {quoted(file.path)}"
+            return Extra(Kind.GENERATED, file.path, file.path, does)
+        return None
+
+    def is_asked(self, extra: Extra) -> bool:
+        brief, path = self._brief, extra.path
+        if brief.names(*names_of(path), extra.name, removal=extra.kind is Kind.GENERATED):
+            return True
+        if extra.kind is Kind.BUILD_OUTPUT:
+            # A project that keeps its output in the repository rebuilds it for a release.
+            tracked = extra.name in self._old_folders or path in self._diff.base.entries
+            return brief.wants("build_output") or (tracked and brief.wants("version"))
+        if extra.kind is Kind.GENERATED:
+            subject = stems(_subject(path))
+            gone = bool(subject) and any(subject <= words for words in brief.removal_stems)
+            return gone or brief.wants("generated") or _subject(path) in self._changed_definitions
+        if extra.kind is Kind.STRAY:
+            return False
+        words = (places("assets").label(path) or "").split(", ")
+        if is_test_path(path):
+            words += ["fixture", "fixtures", "test data", "snapshot", "snapshots"]
+        mentions = [clause for word in words for clause in brief.mentions(word, plainly=True)]
+        return any(clause.is_request for clause in mentions) or brief.requests(*folders_of(path)[-1:])
+
+    def _new_output_folder(self, path: str) -> str | None:
+        for folder in folders_of(path):
+            parent, name = posixpath.split(folder[:-1])
+            if name in table("itemator_files")["output_folders"] and folder not in self._old_folders:
+                return folder if not parent or parent in self._project_folders else None
+        return None
+
+    def _is_ignored(self, path: str) -> bool:
+        """Unless the project already keeps such files there."""
+        return self._ignored.matches(path) and not self._keeps_ignored(posixpath.dirname(path))
+
+    def _keeps_ignored(self, folder: str) -> bool:
+        if folder not in self._ignoring:
+            self._ignoring[folder] = any(map(self._ignored.matches, self._old_files.get(folder, ())))
+        return self._ignoring[folder]
+
+    @cached_property
+    def _old_files(self) -> dict[str, list[str]]:
+        by_folder: dict[str, list[str]] = {}
+        for path in self._diff.base.entries:
+            by_folder.setdefault(path.rpartition("/")[0], []).append(path)
+        return by_folder
+
+    @cached_property
+    def _old_folders(self) -> set[str]:
+        return {above for folder in self._old_files for above in folders_of(folder + "/")}
+
+    @cached_property
+    def _project_folders(self) -> set[str]:
+        return {folder for folder, paths in self._old_files.items() if any(map(format_of, paths))}
+
+    @cached_property
+    def _changed_definitions(self) -> set[str]:
+        """Generated code follows the schema that it is made from."""
+        endings = (".proto", ".thrift", ".graphql", ".fbs", ".avsc", ".resx", ".xsd", ".g4", ".y")
+        edited = {_subject(path) for path in self._diff.paths if path.endswith(endings)}
+        deleted = (file.path for file in self._diff.files if not file.new)
+        return edited | {_subject(path) for path in deleted if path.endswith((".dart", ".xaml"))}
+
+    @cached_property
+    def _ignored(self) -> PathPatterns:
+        return _patterns(self._head_lines(".gitignore"))
+
+    @cached_property
+    def _marked(self) -> PathPatterns:
+        marked = re.compile(r"(\S+)\s.*(?<![-!])\b(linguist|gitlab)-generated(?!=false)")
+        return _patterns(
+            [found[1] for line in self._head_lines(".gitattributes") if (found := marked.match(line))]
+        )
+
+    def _head_lines(self, path: str) -> list[str]:
+        entry = self._diff.head.entries.get(path)
+        if entry is None or self._diff.size(entry) > MAX_BYTES // 16:
+            return []
+        return self._diff.read(entry).decode("utf-8-sig", errors="replace").splitlines()
+
+
+def _patterns(lines: list[str]) -> PathPatterns:
+    """git passes over a pattern that it cannot read. Many stars would make matching take very long."""
+    with suppress(ValueError, re.error):
+        return PathPatterns(line for line in lines if line.count("*") <= 5 and not line.endswith("\\"))
+    return PathPatterns([])
+
+
+def _subject(path: str) -> str:
+    return re.sub(
+        r"_(pb2?|grpc|gen|generated)\b|_pb2(?=_)", "", posixpath.basename(path).partition(".")[0]
+    ).lower()
+
+
+def _why_not_text(content: bytes) -> str:
+    if b"\0" in content and not content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "binary"
+    try:
+        decode(content)
+    except UnicodeDecodeError:
+        return "not UTF-8 text"
+    return ""

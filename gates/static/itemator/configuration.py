@@ -1,0 +1,158 @@
+"""CI and tool configuration, git hooks and agent instructions: in files of their own, or in a manifest."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+from forge.diff import FileChange
+from gates.change import Change
+from gates.static.itemator.brief import Brief
+from gates.static.itemator.extra import (
+    Extra,
+    Kind,
+    changed_passages,
+    first_line,
+    folders_of,
+    line_with,
+    names_of,
+    verb_for,
+)
+from gates.static.itemator.packages import Parsed
+from gates.static.itemator.places import Places, is_in, places
+from rules.tables import table
+from rules.text import quoted
+
+_NOUNS = {
+    Kind.CI: "CI configuration",
+    Kind.HOOK: "git hook",
+    Kind.CONFIG: "tool configuration",
+    Kind.AGENT_INSTRUCTIONS: "agent instructions",
+}
+# Code spans, and words that no sentence holds by chance: `actions/checkout`, `3.13`, `LangVersion`, `E501`.
+_TERM = re.compile(
+    r"`([^`]{3,80})`|(?<![\w.])(\.?\w+(?:[-_./]\w+)+/?|[A-Za-z]+(?:[a-z][A-Z]|\d)\w*|\.\w{3,}|\w+/)"
+)
+_SOURCE_OR_TEST = re.compile(r"(?i)^test|\.(py|[jt]sx?|go|rs|rb|java|kt|cs|c|cpp|h)$|^e\.g|^i\.e")
+_MOST_TERMS = 200
+
+
+class Configuration:
+    def __init__(self, change: Change, brief: Brief) -> None:
+        self._diff, self._brief, self._ci_path = change.diff, brief, change.ci_config_path
+        self._ruled_out = {kind for kind in (Kind.CI, Kind.HOOK, Kind.CONFIG) if brief.rules_out(kind)}
+
+    def kind_of(self, path: str) -> Kind | None:
+        if path == self._ci_path:
+            return Kind.CI
+        if _agent_instructions().label(path):
+            return Kind.AGENT_INSTRUCTIONS
+        return next((kind for kind in (Kind.CI, Kind.HOOK, Kind.CONFIG) if is_in(kind, path)), None)
+
+    def file_extras(self, file: FileChange, kind: Kind) -> Iterator[Extra]:
+        path = file.path
+        tools = [] if kind is Kind.AGENT_INSTRUCTIONS else (places(kind).label(path) or "ci").split(", ")
+        folders = [folder for folder in folders_of(path) if self.kind_of(folder + "file") is kind]
+        names = [*names_of(path), *folders, *_bare_names(path)]
+        if not (
+            self._brief.names(*names, removal=not file.new) or self._is_implied(file, kind, names, tools)
+        ):
+            does = f"{verb_for(file)} the {_NOUNS[kind]} {quoted(path)}"
+            aliases = (*names, *tools, *(["ci", "pipeline"] if kind is Kind.CI else []))
+            yield Extra(kind, path, path, does, first_line(self._diff, file), aliases=aliases)
+
+    def section_extras(self, parsed: Parsed) -> Iterator[Extra]:
+        """A manifest's tool sections. Naming the file asks for them only where it is not about a package."""
+        file, brief = parsed.file, self._brief
+        changed: dict[str, list[str]] = {}
+        for section, leaf in sorted(parsed.old.settings ^ parsed.new.settings):
+            changed.setdefault(section, []).append(leaf)
+        if not parsed.differences and brief.names(*names_of(file.path)):
+            return
+        for section, values in changed.items():
+            kind = Kind.HOOK if section in table("itemator_files")["hook_sections"] else Kind.CONFIG
+            asked = brief.requests(section) or (kind is Kind.HOOK and brief.wants(kind, as_request=True))
+            if section == "scripts":
+                asked = all(self._names_script(value.partition(" ")[0]) for value in values)
+            keys = _by_key(values)
+            if kind in self._ruled_out or not (asked or self._spells_out(keys)):
+                does = f"alters the {quoted(section)} {_NOUNS[kind]} in {quoted(file.path)}"
+                line = line_with(self._diff, file, *reversed(values[0].split()[:8]), section)
+                aliases = (section, *names_of(file.path))
+                yield Extra(kind, f"{file.path}:{section}", file.path, does, line, aliases=aliases)
+
+    def _names_script(self, name: str) -> bool:
+        forms = (
+            "{} script",
+            "`{}` script",
+            "{} command",
+            "script {}",
+            "run {}",
+            "npm {}",
+            "yarn {}",
+            "pnpm {}",
+        )
+        asked = (clause.text for clause in self._brief.mentions(name, plainly=True) if clause.is_request)
+        return any(form.format(name.lower()) in text for text in asked for form in forms)
+
+    def _is_implied(self, file: FileChange, kind: Kind, names: list[str], tools: list[str]) -> bool:
+        brief = self._brief
+        if kind in self._ruled_out or brief.forbids(*names):
+            return False
+        if brief.requests(*tools) or (kind is not Kind.CONFIG and brief.wants(kind, as_request=True)):
+            return True
+        if kind is Kind.AGENT_INSTRUCTIONS:
+            return False
+        stem = posixpath.basename(file.path).partition(".")[0]
+        if kind is Kind.CI and brief.requests(*(f"{stem} {noun}" for noun in ("workflow", "job", "action"))):
+            return True
+        passages = [f"{old}\n{new}" for old, new in changed_passages(self._diff, file)]
+        if kind is Kind.CI and self._names_job(passages):
+            return True
+        return self._spells_out(passages, self._moved_files if is_in("file_lists", file.path) else ())
+
+    def _names_job(self, passages: list[str]) -> bool:
+        """ "Add a lint job" asks for a job called `lint`."""
+        requests = " ".join(clause.text for clause in self._brief.clauses if clause.is_request)
+        jobs = re.findall(r"([\w-]+)`? (?:job|stage)\b", requests)[:_MOST_TERMS]
+        return all(any(f"{job}:" in passage.lower() for job in jobs) for passage in passages) and bool(jobs)
+
+    def _spells_out(self, passages: Iterable[str], more: Iterable[str] = ()) -> bool:
+        """Every changed passage holds something that the issue asks for by name, such as a Python version."""
+        terms = [*self._terms, *more]
+        telling = [passage.lower() for passage in passages if passage.strip()]
+        return bool(telling) and all(any(term in passage for term in terms) for passage in telling)
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        """ "Fix `parse_date`" must not excuse leaving `parse_date` out of a check."""
+        requests = (one for one in self._brief.clauses if one.is_request and not one.text.startswith("fix "))
+        terms = (found[1] or found[2] for clause in requests for found in _TERM.finditer(clause.original))
+        return list({term.lower(): None for term in terms if not _SOURCE_OR_TEST.search(term)})[:_MOST_TERMS]
+
+    @cached_property
+    def _moved_files(self) -> set[str]:
+        moved = (file.path for file in self._diff.files if not (file.old and file.new))
+        return {posixpath.splitext(posixpath.basename(path))[0].lower() + "." for path in moved} - {"."}
+
+
+def _by_key(values: list[str]) -> list[str]:
+    """A setting's old and new value make one passage."""
+    passages: dict[str, str] = {}
+    for value in values:
+        key = value.rpartition(" ")[0] or value
+        passages[key] = f"{passages.get(key, '')}\n{value}"
+    return list(passages.values())
+
+
+def _bare_names(path: str) -> list[str]:
+    """People drop the dot and the ending: "gitlab-ci", "eslintrc"."""
+    name = posixpath.basename(path)
+    return [name[1:], name[1:].partition(".")[0]] if name.startswith(".") and len(name) > 8 else []
+
+
+@cache
+def _agent_instructions() -> Places:
+    guarded = table("human_only")["agent_instructions"]
+    own = table("itemator_files")["agent_instructions"]
+    return Places({"agents": [*guarded, *(f"{pattern}/" for pattern in guarded), *own]})

@@ -1,0 +1,88 @@
+"""An extra: something that the change does and nobody asked for."""
+
+import posixpath
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from forge.diff import Diff, FileChange
+
+MOST_LISTED_SINGLY = 3
+
+
+class Kind(StrEnum):
+    UNREADABLE = "unreadable"
+    DEPENDENCY = "dependency"
+    CI = "ci"
+    CONFIG = "config"
+    AGENT_INSTRUCTIONS = "agent_instructions"
+    HOOK = "hook"
+    API = "api"
+    GENERATED = "generated"
+    BINARY = "binary"
+    LARGE = "large"
+    BUILD_OUTPUT = "build_output"
+    STRAY = "stray"
+    VERSION = "version"
+    WHITESPACE = "whitespace"
+    SCOPE = "scope"
+
+
+@dataclass(frozen=True)
+class Extra:
+    kind: Kind
+    name: str
+    path: str
+    does: str
+    """Completes "The change ...", with others' text quoted."""
+    line: int = 1
+    paths: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """What else a description may call it."""
+
+
+def names_of(path: str) -> list[str]:
+    """The path and each shorter way to write it, down to the file's name."""
+    steps = path.split("/")
+    return ["/".join(steps[at:]) for at in range(len(steps))]
+
+
+def folders_of(path: str) -> list[str]:
+    steps = path.split("/")
+    return ["/".join(steps[:end]) + "/" for end in range(1, len(steps))]
+
+
+def shared_folder(paths: Iterable[str]) -> str:
+    common = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+    return common and common + "/"
+
+
+def verb_for(file: FileChange) -> str:
+    return "edits" if file.old and file.new else "adds" if file.new else "deletes"
+
+
+def first_line(diff: Diff, file: FileChange) -> int:
+    if not (file.old and file.new):
+        return 1
+    return next((max(hunk.added.start, 1) for hunk in diff.hunks(file)), 1)
+
+
+def line_with(diff: Diff, file: FileChange, *needles: str) -> int:
+    """The first added line that holds a needle, the earlier needles first."""
+    lines = diff.read(file.new).lower().split(b"\n")
+    added = diff.added_lines(file)
+    wanted = [needle.lower().encode(errors="replace") for needle in needles if needle]
+    found = (number for needle in wanted for number in added if needle in lines[number - 1])
+    return next(found, None) or first_line(diff, file)
+
+
+def changed_passages(diff: Diff, file: FileChange) -> list[tuple[str, str]]:
+    """What each hunk takes out and puts in."""
+    old, new = (diff.read(side).decode(errors="replace").split("\n") for side in (file.old, file.new))
+    return [
+        (
+            "\n".join(old[number - 1] for number in hunk.removed),
+            "\n".join(new[number - 1] for number in hunk.added),
+        )
+        for hunk in diff.hunks(file)
+    ]

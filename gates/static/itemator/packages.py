@@ -1,0 +1,210 @@
+"""The extras in a change's manifests and lock files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from forge.diff import Diff, FileChange
+from gates.static.itemator.brief import Brief
+from gates.static.itemator.dependencies import (
+    Difference,
+    Move,
+    differences,
+    is_named,
+    key_of,
+    moves_with,
+    spellings,
+)
+from gates.static.itemator.extra import Extra, Kind, first_line, line_with, names_of, verb_for
+from gates.static.itemator.manifests import Format
+from gates.static.itemator.manifests.model import LOCAL, Manifest, Unreadable
+from rules.text import counted, listed, quoted
+
+_MOST_PACKAGES_LISTED_SINGLY = 10
+
+
+@dataclass
+class Parsed:
+    """Both sides of a manifest or lock file."""
+
+    file: FileChange
+    format: Format
+    old: Manifest
+    new: Manifest
+    fault: str = ""
+    was_readable: bool = True
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return list(differences(self.old, self.new))
+
+
+def parse_sides(diff: Diff, file: FileChange, kind: Format) -> Parsed:
+    """A broken old side counts as empty, so all that the new side declares is new."""
+    was_readable = file.old is not None
+    try:
+        old = kind.read(diff, file.old)
+    except Unreadable:
+        old, was_readable = Manifest(), False
+    try:
+        return Parsed(file, kind, old, kind.read(diff, file.new), "", was_readable)
+    except Unreadable as error:
+        return Parsed(file, kind, old, old, str(error), was_readable)
+
+
+class Ecosystem:
+    """The changed manifests and lock files of one package manager, which are judged together."""
+
+    def __init__(self, diff: Diff, files: list[Parsed], brief: Brief, routine: bool) -> None:
+        self._diff, self._brief, self._routine = diff, brief, routine
+        self._manifests = [one for one in files if not one.format.is_lock]
+        self._locks = [one for one in files if one.format.is_lock]
+        self._own = {key_of(one.old.name) for one in self._manifests if one.old.name}
+        every = [difference for one in self._manifests for difference in one.differences]
+        self._by_move = {move: {_identity(one) for one in every if one.move is move} for move in Move}
+        self._aliases = {key_of(alias) for one in every for alias in one.package.aliases}
+        self._changes = [
+            (one, found) for one in self._manifests for found in one.differences if self._counts(found)
+        ]
+        self._named = list({found: None for _, found in self._changes if is_named(found, brief)})
+        self._was_edited = any(
+            one.differences or one.old.version != one.new.version for one in self._manifests
+        )
+
+    @property
+    def has_changes(self) -> bool:
+        return self._was_edited or bool(self._locks)
+
+    def extras(self) -> Iterator[Extra]:
+        direct = [(one, found) for one, found in self._changes if self._routine or not found.is_indirect]
+        unasked = [(one, found) for one, found in direct if not self._is_asked(one, found)]
+        # With nothing asked for, the lock files are part of the extra, and an answer covers them.
+        followers = tuple(lock.file.path for lock in self._locks)
+        for one in self._manifests:
+            if one.fault:
+                yield _unreadable(one)
+            elif not (direct or self._named or self._routine):
+                yield from self._unexplained(one, [found for own, found in self._changes if own is one])
+        yield from self._listed(unasked, followers)
+        # What a manifest's extra already tells is not told again.
+        told = {key_of(found.package.name) for _, found in direct if not _is_routine(found)}
+        for lock in self._locks:
+            yield from self._lock_extras(lock, told)
+
+    def _counts(self, difference: Difference) -> bool:
+        """Not a move between manifests, nor the project's own packages following its version."""
+        package = difference.package
+        if self._routine:
+            return True
+        opposite = {Move.ADDED: Move.REMOVED, Move.REMOVED: Move.ADDED}.get(difference.move)
+        if opposite and _identity(difference) in self._by_move[opposite]:
+            return False
+        if package.name.startswith("libs.") and key_of(package.name.removeprefix("libs.")) in self._aliases:
+            return False
+        is_own = key_of(package.name.rpartition(":")[2]) in self._own or package.source.startswith(LOCAL)
+        return not (is_own and difference.move is Move.VERSION)
+
+    def _is_asked(self, parsed: Parsed, difference: Difference) -> bool:
+        brief = self._brief
+        if difference in self._named or (self._routine and _is_routine(difference)):
+            return True
+        if brief.forbids(*spellings(difference.package)):
+            return False
+        if difference.move is Move.REMOVED:
+            whole_file = not parsed.file.new and brief.names(*names_of(parsed.file.path), removal=True)
+            if whole_file or brief.wants("pruning"):
+                return True
+        elif difference.move is Move.VERSION and brief.wants("updates"):
+            return True
+        return moves_with(difference, self._named, brief)
+
+    def _listed(
+        self, unasked: list[tuple[Parsed, Difference]], followers: tuple[str, ...]
+    ) -> Iterator[Extra]:
+        by_file: dict[str, list[tuple[Parsed, Difference]]] = {}
+        for parsed, difference in unasked:
+            by_file.setdefault(parsed.file.path, []).append((parsed, difference))
+        for group in by_file.values():
+            parsed = group[0][0]
+            if len(group) > _MOST_PACKAGES_LISTED_SINGLY:
+                yield replace(self._whole_file(parsed, [found for _, found in group]), paths=followers)
+                continue
+            for _, found in group:
+                names = spellings(found.package)
+                needles = (found.package.name, *names[1:], found.versions[1], *found.new_sources)
+                line = line_with(self._diff, parsed.file, *needles)
+                does = f"{found.describe()} in {quoted(parsed.file.path)}"
+                yield Extra(
+                    Kind.DEPENDENCY, found.package.name, parsed.file.path, does, line, followers, tuple(names)
+                )
+
+    def _lock_extras(self, lock: Parsed, declared: set[str]) -> Iterator[Extra]:
+        file = lock.file
+        if lock.fault:
+            # A format that was never readable here still follows its manifest.
+            too_large = self._diff.size(file.new) > lock.format.most_bytes
+            if self._routine or lock.was_readable or too_large or not self._was_edited:
+                yield _unreadable(lock)
+            return
+        known = {one.source for one in lock.old.dependencies}
+        found = [
+            one for one in lock.differences if key_of(one.package.name) not in declared or self._is_moved(one)
+        ]
+        foreign = [
+            one for one in found if known and set(one.new_sources) - known and not is_named(one, self._brief)
+        ]
+        if self._routine:
+            unasked = [one for one in found if not _is_routine(one) and not is_named(one, self._brief)]
+            if unasked or not (file.old and file.new):
+                yield self._whole_file(lock, unasked)
+        elif foreign:
+            yield self._whole_file(lock, foreign)
+        elif not file.new or not self._was_edited:
+            yield from self._unexplained(lock, lock.differences)
+
+    def _is_moved(self, locked: Difference) -> bool:
+        """The lock file takes a declared package from a place that no manifest gives for it."""
+        key = key_of(locked.package.name)
+        declared = (found for _, found in self._changes if key_of(found.package.name) == key)
+        return (
+            bool(locked.new_sources)
+            and not any(found.new_sources for found in declared)
+            and (locked.move is Move.SOURCE or not self._routine)
+        )
+
+    def _unexplained(self, parsed: Parsed, found: list[Difference]) -> Iterator[Extra]:
+        """Pins that a tool wrote, with no change to a manifest that would explain them."""
+        brief = self._brief
+        replaced = not parsed.file.new and (
+            len(self._locks) > 1 or not all(one.file.new for one in self._manifests)
+        )
+        asked = brief.names(*names_of(parsed.file.path)) or brief.wants("updates") or brief.wants("locks")
+        if found and not (asked or replaced or any(is_named(one, brief) for one in found)):
+            yield self._whole_file(parsed, found)
+
+    def _whole_file(self, parsed: Parsed, found: list[Difference]) -> Extra:
+        file, names = parsed.file, [one.package.name for one in found]
+        if len(found) == 1:
+            does = f"{found[0].describe()} in {quoted(file.path)}"
+        elif file.old and file.new:
+            does = f"alters {counted(len(found), 'package')} in {quoted(file.path)}: {listed(names)}"
+        else:
+            does = f"{verb_for(file)} {quoted(file.path)}, with {counted(len(found), 'package')}"
+        aliases = (*names_of(file.path), *names[:1])
+        return Extra(Kind.DEPENDENCY, file.path, file.path, does, first_line(self._diff, file), (), aliases)
+
+
+def _is_routine(difference: Difference) -> bool:
+    """A package that an update no longer needs may leave the lock file."""
+    return difference.is_routine or (difference.is_indirect and difference.move is Move.REMOVED)
+
+
+def _identity(difference: Difference) -> tuple[str, frozenset[tuple[str, str]]]:
+    pins = frozenset(("".join(one.version.split()), one.source) for one in difference.new or difference.old)
+    return key_of(difference.package.name), pins
+
+
+def _unreadable(parsed: Parsed) -> Extra:
+    path = parsed.file.path
+    does = f"leaves {quoted(path)} unreadable, so its dependencies are unknown: {quoted(parsed.fault)}"
+    return Extra(Kind.UNREADABLE, path, path, does, aliases=tuple(names_of(path)))

@@ -1,0 +1,56 @@
+"""The project's own version number."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from forge.diff import Diff, FileChange
+from gates.static.itemator.brief import Brief
+from gates.static.itemator.extra import Extra, Kind, line_with
+from gates.static.itemator.places import is_in
+from rules.testfiles import is_test_path
+from rules.text import quoted
+
+_NUMBER = rb"v?(\d+\.\d+[\w.+-]*)"
+_STATED = re.compile(
+    rb"(?im)\A\s*" + _NUMBER + rb"\s*\Z|\b(?:__version__|(?:current_|assembly\w{0,20})?version)\b"
+    rb"[\w :&]{0,20}[=:(] ?[\"']?" + _NUMBER
+)
+
+
+@dataclass(frozen=True)
+class Bump:
+    file: FileChange
+    old: str
+    new: str
+
+
+def bump_in(diff: Diff, file: FileChange) -> Bump | None:
+    """For files that are not manifests."""
+    if not (file.old and file.new) or not is_in("version_files", file.path) or is_test_path(file.path):
+        return None
+    old, new = (
+        _STATED.search(diff.read(side).removeprefix(b"\xef\xbb\xbf")) for side in (file.old, file.new)
+    )
+    if old and new and (old[1] or old[2]) != (new[1] or new[2]):
+        return Bump(file, (old[1] or old[2]).decode(), (new[1] or new[2]).decode())
+    return None
+
+
+def version_extras(diff: Diff, bumps: list[Bump], brief: Brief) -> Iterator[Extra]:
+    wanted = brief.wants("version") and not brief.rules_out("version")
+    unasked = [bump for bump in bumps if not (wanted or _is_named(bump.new, brief))]
+    if unasked:
+        first, *others = unasked
+        does = f"moves the project's version from {quoted(first.old)} to {quoted(first.new)}"
+        line, paths = line_with(diff, first.file, first.new), tuple(bump.file.path for bump in others)
+        aliases = (first.new, "version bump", "the version", "version to")
+        yield Extra(Kind.VERSION, "version", first.file.path, does, line, paths, aliases)
+
+
+def _is_named(version: str, brief: Brief) -> bool:
+    number = re.match(r"\d+(\.\d+)+", version)
+    forms = {version, number[0], re.sub(r"(?<=\d\.\d)\.0$", "", number[0])} if number else {version}
+    clauses = (clause for form in forms for name in (form, f"v{form}") for clause in brief.mentions(name))
+    exact = re.compile("|".join(rf"(?<![\d.]){re.escape(form)}(?!\.?\d)" for form in forms))
+    return any(clause.is_request and exact.search(clause.text) for clause in clauses)

@@ -1,0 +1,32 @@
+"""The word table, and the small grammar that the rest of the gate shares."""
+
+import re
+from functools import cache
+
+from rules.tables import table
+
+_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+
+
+@cache
+def pattern(*keys: str) -> re.Pattern[str]:
+    source = table("itemator_words")
+    for key in keys:
+        source = source[key]
+    return re.compile(source, re.VERBOSE)
+
+
+@cache
+def word_set(key: str) -> frozenset[str]:
+    return frozenset(table("itemator_words")[key].split())
+
+
+def stems(text: str) -> set[str]:
+    """The telling words of a sentence, path or identifier: `parseDates` and "parsing a date" give the same."""
+    words = {word.lower() for word in _WORD_PART.findall(text)} - word_set("filler")
+    return {_stem(word) for word in words if len(word) > 1} - word_set("filler")
+
+
+def _stem(word: str) -> str:
+    stem = re.sub(r"(?:ations?|ions?|ings?|ers?|ors?|ies|ed|es|e|y|(?<!s)s)$", "", word)
+    return stem if len(stem) > 2 else word

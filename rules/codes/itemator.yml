@@ -1,0 +1,45 @@
+extra.dependency:
+  meaning: The change adds, removes or alters a dependency, a registry or a lock file, and the issue does not name it.
+  remedy: Restore the dependency and its lock file as they are on the target branch.
+extra.ci:
+  meaning: The change alters the CI configuration, and the issue does not ask for that.
+  remedy: Restore the CI configuration as it is on the target branch.
+extra.config:
+  meaning: The change alters a tool's configuration, and the issue does not ask for that.
+  remedy: Restore the configuration as it is on the target branch.
+extra.agent_instructions:
+  meaning: The change alters instructions to coding agents, and the issue does not ask for that.
+  remedy: Restore the instructions as they are on the target branch.
+extra.hook:
+  meaning: The change alters a git hook, and the issue does not ask for that.
+  remedy: Restore the hooks as they are on the target branch.
+extra.api:
+  meaning: The change removes or renames a public name, and the issue does not ask for that.
+  remedy: Put the name back, as an alias if it was renamed.
+extra.generated:
+  meaning: The change deletes generated code, and neither the issue nor a changed schema explains that.
+  remedy: Restore the generated code, or generate it again.
+extra.binary:
+  meaning: The change adds or edits a file that is binary or not UTF-8, and the issue does not ask for it.
+  remedy: Take the file out of the change, or save it as UTF-8 if it is text.
+extra.large:
+  meaning: The change adds or edits a file past `max_file_kib`, and the issue does not ask for it.
+  remedy: Take the file out of the change.
+extra.build_output:
+  meaning: The change holds files that a build or a test run wrote.
+  remedy: Take the output out of the change.
+extra.stray:
+  meaning: The change adds a leftover, such as a backup, a log, working notes or an ignored file.
+  remedy: Take the file out of the change.
+extra.version:
+  meaning: The change alters the project's own version, and the issue does not ask for a release.
+  remedy: Restore the version as it is on the target branch.
+extra.whitespace:
+  meaning: The change alters only white space in a file, or buries an edit under such changes.
+  remedy: Undo the white space changes, and format only the lines that you edit.
+extra.scope:
+  meaning: The change touches a file outside the scope of its issue or task, or goes beyond a routine update.
+  remedy: Restore what lies outside the scope as it is on the target branch.
+extra.unreadable:
+  meaning: A manifest cannot be parsed, or a file is too large to compare, so its extras are unknown.
+  remedy: Make the file valid and smaller than the limit, or restore it as it is on the target branch.
