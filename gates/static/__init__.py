@@ -5,4 +5,5 @@ from gates.runner import Gate
 STATIC_GATES: tuple[Gate, ...] = (
     Gate("human_only_files", "gates.static.human_only_files", agents_only=True),
     Gate("task_files", "gates.static.task_files"),
+    Gate("itemator", "gates.static.itemator", agents_only=True),
 )

@@ -2,6 +2,7 @@
 
 from rules.settings.base import GateSettings, Section
 from rules.settings.human_only_files import HumanOnlyFiles
+from rules.settings.itemator import Itemator
 from rules.settings.mutation_gate import MutationGate
 from rules.settings.task_files import TaskFiles
 
@@ -9,6 +10,7 @@ from rules.settings.task_files import TaskFiles
 class Gates(Section, frozen=True, kw_only=True):
     human_only_files: HumanOnlyFiles = HumanOnlyFiles()
     task_files: TaskFiles = TaskFiles()
+    itemator: Itemator = Itemator()
     mutation_gate: MutationGate = MutationGate()
 
     def named(self, gate: str) -> GateSettings:
