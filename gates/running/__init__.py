@@ -2,4 +2,4 @@
 
 from gates.runner import Gate
 
-RUNNING_GATES: tuple[Gate, ...] = ()
+RUNNING_GATES: tuple[Gate, ...] = (Gate("mutation_gate", "gates.running.mutation_gate"),)

@@ -1,0 +1,35 @@
+"""Changes the changed lines in small ways, and fails if the tests notice too few of those mutants."""
+
+from gates.change import Change, Run
+from gates.running.mutation_gate.former_tests import FormerTests, former_tests
+from gates.running.mutation_gate.measure import Experiment
+from gates.running.mutation_gate.records import Measurement, identity
+from gates.running.mutation_gate.scoring import GATE, score
+from gates.running.mutation_gate.shards import combined
+from gates.running.mutation_gate.sources import changed_sources
+from rules.errors import MergeguardError
+from rules.policy import Policy
+from rules.settings.mutation_gate import MutationGate
+from rules.words import GateResult
+
+
+def check(change: Change, policy: Policy) -> GateResult:
+    if change.run is None:
+        return GateResult.skipped(GATE, "It runs the change, which only `check` does.")
+    settings = policy.gates.mutation_gate
+    return score(_measured(change, change.run, settings), settings)
+
+
+def _measured(change: Change, run: Run, settings: MutationGate) -> Measurement:
+    diff = change.diff
+    if run.combine:
+        return combined(run.combine, diff)
+    if not 1 <= run.shard[0] <= run.shard[1]:
+        raise MergeguardError(
+            "There is no shard {} of {}.".format(*run.shard), "Check CI_NODE_INDEX and CI_NODE_TOTAL."
+        )
+    sources = changed_sources(diff, settings)
+    former = former_tests(diff) if settings.max_reached_mutants else FormerTests()
+    if not sources and not former.files:
+        return Measurement(change=identity(diff), shard=run.shard)
+    return Experiment(diff, run, settings, sources, former).measure()

@@ -1,0 +1,239 @@
+"""Decides one mutant's fate, as the whole suite in a new interpreter would, but with far fewer tests.
+
+A failure counts once the same tests are seen to pass without the mutant. A pass counts once nothing
+suggests that the line reaches other tests. In any doubt, the whole suite does run in a new interpreter.
+"""
+
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from threading import Lock
+from typing import NamedTuple
+
+from gates.running.mutation_gate.lab import Lab, RedBaseline
+from gates.running.mutation_gate.mutants import UNREACHED, Mutant
+from gates.running.mutation_gate.ranking import Ranking
+from gates.running.mutation_gate.records import Status
+from gates.running.mutation_gate.session import Ending, Request, Trial
+from gates.running.mutation_gate.sources import Source
+from gates.running.mutation_gate.testmap import TestMap
+from gates.running.mutation_gate.worker import Patch, Worker
+
+_STATUSES = {Ending.FAILED: Status.KILLED, Ending.TIMEOUT: Status.TIMEOUT, Ending.CRASH: Status.CRASH}
+_REPEATS_BEFORE_TRUST = 2
+"""A test's first kills are run again, in case it fails by chance."""
+_CASES_RUN_TWICE = 3
+_UNMEASURED_TEST_SECONDS = 30
+_BROKEN_MODULE = b"raise SystemExit(97)\n"
+
+
+class Fate(NamedTuple):
+    status: Status
+    test: str = ""
+
+
+class _Setup(NamedTuple):
+    fresh: bool
+    files: frozenset[str] = frozenset()
+    """What a new interpreter collects."""
+
+
+class Judge:
+    def __init__(
+        self,
+        lab: Lab,
+        tests: TestMap,
+        sources: Mapping[str, Source],
+        mutants: Iterable[Mutant],
+        changed: Collection[str],
+    ) -> None:
+        self._lab, self._map, self._sources = lab, tests, sources
+        self._ranking = Ranking(tests, changed)
+        self._watched: dict[str, list[int]] = defaultdict(list)
+        for mutant in mutants:
+            self._watched[mutant.path] += tests.lines_of(mutant)
+        self._limits = {key: tests.limit(key) for key in tests.seconds}
+        self._green: dict[_Setup, list[list[str]]] = defaultdict(list)
+        self._repeated_kills: Counter[str] = Counter()
+        self._run_twice: set[str] = set()
+        self._remembered: set[tuple[str, int]] = set()
+        self._readers: dict[str, set[str]] = {}
+        self._whole_suite_is_green = False
+        self._outside_world, self._probing, self._baseline = Lock(), Lock(), Lock()
+
+    def fate(self, worker: Worker, mutant: Mutant) -> Fate | None:
+        """None for a mutant that does not count: one that does not compile, or a probe that was reached."""
+        fate = self._fate(worker, mutant)
+        if fate.status is Status.UNVIABLE or (mutant.operator == UNREACHED and fate.status.is_noticed):
+            return None
+        return Fate(Status.UNCOVERED) if mutant.operator == UNREACHED else fate
+
+    def killer(self, worker: Worker, mutant: Mutant) -> str:
+        """The id of a covering test that surely notices the mutant, or nothing."""
+        fate = self._attempt(worker, mutant, self._map.covering(mutant))
+        return fate.test if fate else ""
+
+    def _fate(self, worker: Worker, mutant: Mutant) -> Fate:
+        covering = self._map.covering(mutant)
+        if self._map.runs_at_import(mutant):
+            likely = covering or self._ranking.likely(mutant, self._sources[mutant.path])
+            fate = self._attempt(worker, mutant, likely, fresh=True)
+            return fate if fate and fate.status is not Status.SURVIVED else self._whole_suite(worker, mutant)
+        fate = self._attempt(worker, mutant, covering)
+        hidden: set[str] = set()
+        if fate and fate.status is Status.SURVIVED:
+            hidden = self._hidden_readers(worker, mutant.path)
+            fate = self._attempt(worker, mutant, hidden - covering)
+        if fate and fate.status is not Status.SURVIVED:
+            return fate
+        if (
+            fate is None
+            or hidden & self._map.traits["serves"]
+            or self._is_remembered(worker, mutant, covering)
+        ):
+            return self._whole_suite(worker, mutant)
+        return Fate(Status.SURVIVED if covering or hidden else Status.UNCOVERED)
+
+    def _attempt(self, worker: Worker, mutant: Mutant, keys: set[str], fresh: bool = False) -> Fate | None:
+        """None if a test failed, but perhaps not because of the mutant."""
+        if not keys:
+            return Fate(Status.SURVIVED)
+        order, patch = self._ranking.ordered(mutant, keys), self._patch(mutant)
+        setup = self._setup(order, fresh)
+        if setup.fresh and not self._compiles(mutant):
+            return Fate(Status.UNVIABLE)
+        trial = self._try(worker, order, setup, patch)
+        if trial.ending is Ending.UNSWAPPABLE:
+            return self._attempt(worker, mutant, keys, fresh=True)
+        if trial.passed:
+            return Fate(Status.SURVIVED)
+        if not self._is_the_mutants_doing(worker, trial, order, setup, patch):
+            return None
+        self._ranking.killed(mutant, trial.test)
+        return self._noticed(trial)
+
+    def _is_the_mutants_doing(
+        self, worker: Worker, trial: Trial, order: list[str], setup: _Setup, patch: Patch
+    ) -> bool:
+        ran = order[: order.index(trial.test) + 1] if trial.test in order else []
+        if not ran or trial.ending is Ending.TIMEOUT:
+            return (bool(ran) or setup.fresh) and self._is_green(worker, ran, setup)
+        if len(ran) == 1 and self._repeated_kills[trial.test] >= _REPEATS_BEFORE_TRUST:
+            return self._is_green(worker, ran, setup)
+        for keys in ([trial.test], ran)[: len(ran)]:
+            if self._is_green(worker, keys, setup) and not self._try(worker, keys, setup, patch).passed:
+                self._repeated_kills[trial.test] += 1
+                return True
+        return False
+
+    def _is_green(self, worker: Worker, keys: list[str], setup: _Setup) -> bool:
+        if not any(known[: len(keys)] == keys for known in self._green[setup]):
+            if not self._try(worker, keys, setup, None).passed:
+                return False
+            self._green[setup].append(keys)
+        return True
+
+    def _is_remembered(self, worker: Worker, mutant: Mutant, covering: set[str]) -> bool:
+        """Whether the line's result outlives its test, in a cache or a fixture that other tests use."""
+        cases: dict[str, list[str]] = defaultdict(list)
+        for key in filter(covering.__contains__, self._map.tests):
+            cases[key.rpartition("#")[0]].append(key)
+        keys = [
+            key for same in cases.values() for key in same[:_CASES_RUN_TWICE] if key not in self._run_twice
+        ]
+        if keys:
+            limits = {key: 4 * self._limits[key] for key in keys}
+            request = Request(batches=[keys], mode="repeat", limit=0, limits=limits, lines=self._watched)
+            trial = self._run(worker, request, self._setup(keys), None)
+            if not trial.facts:
+                return True
+            self._remembered.update((path, line) for path, line in trial.facts["remembered"])
+            self._run_twice.update(keys)
+        return any((mutant.path, line) in self._remembered for line in self._map.lines_of(mutant))
+
+    def _hidden_readers(self, worker: Worker, path: str) -> set[str]:
+        """Tests that run the file where coverage does not look. A program shows it when the file is broken."""
+        keys = list(filter(self._map.traits["spawns"].__contains__, self._map.tests))
+        with self._probing:
+            if keys and path not in self._readers:
+                request = Request(batches=[keys], mode="probe", limit=0, limits=self._limits_of(keys))
+                trial = self._run(worker, request, self._setup(keys), Patch(path, _BROKEN_MODULE))
+                self._readers[path] = set(trial.facts["failed"] if trial.facts else keys)
+        return self._readers.get(path, set()) | self._map.traits["unseen"]
+
+    def _whole_suite(self, worker: Worker, mutant: Mutant) -> Fate:
+        if not self._compiles(mutant):
+            return Fate(Status.UNVIABLE)
+        trial = self._everything(worker, self._patch(mutant))
+        if not trial.passed:
+            self._require_green_suite(worker)
+            trial = self._everything(worker, self._patch(mutant))
+        return Fate(Status.SURVIVED) if trial.passed else self._noticed(trial)
+
+    def _require_green_suite(self, worker: Worker) -> None:
+        with self._baseline:
+            if not self._whole_suite_is_green:
+                trial = self._everything(worker, None)
+                if not trial.passed:
+                    raise RedBaseline(trial, self._id(trial.test))
+                unmeasured = {key: 10 * took + 5 for key, took in trial.facts["seconds"].items()}
+                self._limits = unmeasured | self._limits
+                self._whole_suite_is_green = True
+
+    def _everything(self, worker: Worker, patch: Patch | None) -> Trial:
+        limits = self._limits if patch else {}
+        request = Request(
+            batches=None, limit=_UNMEASURED_TEST_SECONDS if patch else worker.job.limit, limits=limits
+        )
+        # Tests that were never watched may use a port or a database.
+        unknown = bool(worker.job.skip_files) or len(self._map.seconds) < len(self._map.tests)
+        with self._outside_world if unknown or self._map.traits["shares"] else nullcontext():
+            return worker.run_fresh(request, patch, None, self._collection_limit() + request.limit)
+
+    def _try(self, worker: Worker, keys: list[str], setup: _Setup, patch: Patch | None) -> Trial:
+        return self._run(worker, Request(batches=[keys], limit=0, limits=self._limits_of(keys)), setup, patch)
+
+    def _run(self, worker: Worker, request: Request, setup: _Setup, patch: Patch | None) -> Trial:
+        shares = not self._map.traits["shares"].isdisjoint(request.limits)
+        request = replace(request, limit=self._collection_limit())
+        with self._outside_world if shares else nullcontext():
+            if setup.fresh:
+                return worker.run_fresh(request, patch, setup.files, self._collection_limit())
+            return worker.run(request, patch, swap=request.mode == "try")
+
+    def _setup(self, keys: Sequence[str], fresh: bool = False) -> _Setup:
+        if fresh or not self._lab.forks or not self._map.traits["inherits"].isdisjoint(keys):
+            return _Setup(True, frozenset(self._map.tests[key].file for key in keys))
+        return _Setup(False)
+
+    def _limits_of(self, keys: Iterable[str]) -> dict[str, float]:
+        return {key: self._limits[key] for key in keys}
+
+    def _collection_limit(self) -> float:
+        return 5 + 5 * self._lab.collection_seconds
+
+    def _patch(self, mutant: Mutant) -> Patch:
+        return Patch(mutant.path, mutant.applied_to(self._sources[mutant.path]))
+
+    def _compiles(self, mutant: Mutant) -> bool:
+        """Where our Python cannot read the original either, the project's has the last word."""
+        return _is_python(self._patch(mutant).content) or not _is_python(self._sources[mutant.path].text)
+
+    def _noticed(self, trial: Trial) -> Fate:
+        """A mutant that breaks an import ends pytest, which is a kill like any other."""
+        at_import = not trial.test and trial.ending is not Ending.TIMEOUT
+        return Fate(Status.KILLED if at_import else _STATUSES[trial.ending], self._id(trial.test))
+
+    def _id(self, key: str) -> str:
+        return self._map.tests[key].id if key in self._map.tests else key.rpartition("#")[0]
+
+
+def _is_python(source: str | bytes) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(source, "<mutant>", "exec", dont_inherit=True)
+    except SyntaxError:
+        return False
+    return True

@@ -1,0 +1,98 @@
+"""What a run found. It is the gate's JSON, and what one job hands to the job that combines the shards."""
+
+import hashlib
+from enum import StrEnum
+
+from msgspec import Struct
+
+from forge.diff import Diff
+from gates.running.mutation_gate.mutants import UNREACHED, Mutant
+
+
+class Status(StrEnum):
+    KILLED = "killed"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    SURVIVED = "survived"
+    UNCOVERED = "uncovered"
+    UNVIABLE = "unviable"
+    WAIVED = "waived"
+    NOT_SAMPLED = "not_sampled"
+    OTHER_SHARD = "other_shard"
+
+    @property
+    def is_noticed(self) -> bool:
+        return self in (Status.KILLED, Status.TIMEOUT, Status.CRASH)
+
+    @property
+    def is_missed(self) -> bool:
+        return self in (Status.SURVIVED, Status.UNCOVERED)
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    id: str
+    path: str
+    line: int
+    operator: str
+    before: str
+    after: str
+    """Whole lines, from `line` on."""
+    status: Status
+    test: str = ""
+    """The test that noticed it."""
+    former_test: str = ""
+    """For unchanged code: the test on the base that noticed it."""
+
+    @classmethod
+    def of(cls, mutant: Mutant, status: Status, test: str = "", former_test: str = "") -> "Record":
+        return cls(
+            id=mutant.id,
+            path=mutant.path,
+            line=mutant.line,
+            operator=mutant.operator,
+            before="".join(mutant.before),
+            after="".join(mutant.after),
+            status=status,
+            test=test,
+            former_test=former_test,
+        )
+
+    @property
+    def is_probe(self) -> bool:
+        return self.operator == UNREACHED
+
+
+class Ratio(Struct, frozen=True):
+    covered: int = 0
+    total: int = 0
+
+
+class Note(Struct, frozen=True):
+    """A warning about the run itself."""
+
+    code: str
+    message: str
+    path: str = ""
+    line: int = 1
+
+
+def identity(diff: Diff) -> str:
+    """The same for a commit and for a working tree that equals it."""
+    return hashlib.sha256(ascii((diff.base.id, diff.files)).encode()).hexdigest()[:16]
+
+
+class Measurement(Struct, frozen=True, kw_only=True):
+    change: str
+    """See `identity`."""
+    shard: tuple[int, int]
+    mutants: list[Record] = []
+    """Of the changed lines."""
+    reached_mutants: list[Record] = []
+    """Of unchanged code that altered tests reached."""
+    lines_without_mutants: dict[str, list[int]] = {}
+    line_coverage: Ratio = Ratio()
+    branch_coverage: Ratio = Ratio()
+    notes: list[Note] = []
+    isolation: str = ""
+    workers: int = 0
+    coverage_reused: bool = False

@@ -1,0 +1,228 @@
+"""Turns a measurement into the gate's result: scores against their minimums, and the survivors to show."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from gates.running.mutation_gate.records import Measurement, Ratio, Record, Status
+from rules.codes import catalogue
+from rules.settings.mutation_gate import MutationGate, PathMinimum
+from rules.text import counted, listed, quoted, shortened
+from rules.words import Finding, GateResult, Outcome
+
+GATE = "mutation_gate"
+_SMALLEST_SAMPLE = 10
+_CONTEXT = 40
+_NOT_LISTED = (Status.NOT_SAMPLED, Status.OTHER_SHARD)
+# A flipped comparison says more about a test than a changed string does.
+_MOST_TELLING_FIRST = (
+    "operator",
+    "if_expression",
+    "keyword",
+    "match",
+    "number",
+    "name",
+    "assignment",
+    "lambda",
+)
+
+
+def score(measured: Measurement, settings: MutationGate) -> GateResult:
+    groups: dict[PathMinimum | None, list[Record]] = defaultdict(list)
+    rules = {path: settings.rule_for(path) for path in {record.path for record in measured.mutants}}
+    for record in measured.mutants:
+        groups[rules[record.path]].append(record)
+    findings: list[Finding] = []
+    failing: set[str] = set()
+    for rule, records in groups.items():
+        if low := _low_score(records, rule, settings):
+            findings.append(low)
+            failing.update(record.id for record in records)
+    findings += _too_small_a_sample(measured, list(groups.values()))
+    missed = sorted(_by_weight(measured.mutants), key=lambda record: record.id not in failing)
+    findings += (_survivor(record, record.id in failing) for record in missed[: settings.survivors_shown])
+    findings += map(_lost, _by_weight(measured.reached_mutants)[: settings.survivors_shown])
+    findings += _warnings(measured)
+    result = GateResult.of(GATE, findings, _summary(measured), _details(measured, settings))
+    undecided = measured.shard[1] > 1 or not any(map(_tested, (measured.mutants, measured.reached_mutants)))
+    if undecided and result.outcome is Outcome.PASS:
+        return msgspec.structs.replace(result, outcome=Outcome.SKIP)
+    return result
+
+
+def _noticed(records: Sequence[Record]) -> int:
+    return sum(record.status.is_noticed for record in records)
+
+
+def _tested(records: Sequence[Record]) -> int:
+    return sum(record.status.is_noticed or record.status.is_missed for record in records)
+
+
+def _count(records: Sequence[Record], status: Status) -> int:
+    return sum(record.status is status for record in records)
+
+
+def _percent(part: int, whole: int) -> float:
+    """Rounded down, so that a score under its minimum never prints as the minimum."""
+    return part * 1000 // whole / 10
+
+
+def _low_score(records: list[Record], rule: PathMinimum | None, settings: MutationGate) -> Finding | None:
+    """One shard fails only if the score would be too low even with every other mutant killed."""
+    elsewhere = _count(records, Status.OTHER_SHARD)
+    unknown = elsewhere + _count(records, Status.NOT_SAMPLED) if elsewhere else 0
+    noticed, total = _noticed(records) + unknown, _tested(records) + unknown
+    minimum = (rule or settings).minimum_score
+    if noticed * 100 >= minimum * total:
+        return None
+    where = f" in {listed(rule.paths)}" if rule else ""
+    first = next(record for record in records if record.status.is_missed)
+    return Finding(
+        code="mutation.low_score",
+        name=f"score{where}".replace("`", ""),
+        path=first.path,
+        line=first.line,
+        message=f"The tests notice {'at most ' * bool(elsewhere)}{noticed} of {counted(total, 'mutant')} of the "
+        f"changed lines{where}: {_percent(noticed, total):g}%, under the minimum of {minimum:g}%.",
+        remedy="Add assertions on what the changed code returns and does, starting with the mutants shown.",
+    )
+
+
+def _too_small_a_sample(measured: Measurement, groups: list[list[Record]]) -> Iterator[Finding]:
+    """Judged where all shards are known."""
+    parts = [(records, 1) for records in groups]
+    parts += [(measured.mutants, _SMALLEST_SAMPLE), (measured.reached_mutants, 1)]
+    for records, least in parts if measured.shard[1] == 1 else ():
+        if (left := _count(records, Status.NOT_SAMPLED)) and (tested := _tested(records)) < least:
+            yield Finding(
+                code="mutation.sample_too_small",
+                name="budget",
+                message=f"Only {tested} of {counted(tested + left, 'mutant')} could be tested, too few to judge by.",
+                remedy=catalogue()["mutation.sample_too_small"].remedy,
+                outcome=Outcome.ERROR,
+            )
+            return
+
+
+def _by_weight(records: Sequence[Record]) -> list[Record]:
+    """The missed ones: the most telling of each line before the second of any."""
+
+    def weight(record: Record) -> int:
+        family = record.operator.partition(".")[0]
+        return (*_MOST_TELLING_FIRST, family).index(family)
+
+    seen: Counter[tuple[str, int]] = Counter()
+    turns = {}
+    missed = sorted((record for record in records if record.status.is_missed), key=weight)
+    for record in missed:
+        turns[record.id] = seen[record.path, record.line]
+        seen[record.path, record.line] += 1
+    return sorted(missed, key=lambda record: turns[record.id])
+
+
+def one_line_diff(record: Record) -> str:
+    before, after = (re.sub(r"\s*\n\s*", " ", text).strip() for text in (record.before, record.after))
+    alike = next((at for at, char in enumerate(before) if char != after[at : at + 1]), len(before))
+    start = max(0, alike - _CONTEXT)
+    old, new = (shortened("…" * bool(start) + text[start:], 3 * _CONTEXT) for text in (before, after))
+    return f"{quoted(old)} → {quoted(new) if after else 'nothing'}"
+
+
+def _survivor(record: Record, blocks: bool) -> Finding:
+    if record.status is Status.UNCOVERED:
+        shown = quoted(record.before.split("\n")[0].strip()) if record.is_probe else one_line_diff(record)
+        code, message, remedy = (
+            "mutation.uncovered",
+            f"No test runs this line: {shown}",
+            "Add a test that does.",
+        )
+    else:
+        code, message = "mutation.survived", f"No test fails after {one_line_diff(record)}"
+        remedy = f"Add an assertion that does. If none can, a person may waive {quoted(record.id)}."
+    outcome = Outcome.FAIL if blocks else Outcome.PASS
+    return Finding(
+        code=code,
+        name=record.id,
+        path=record.path,
+        line=record.line,
+        message=message,
+        remedy=remedy,
+        outcome=outcome,
+    )
+
+
+def _lost(record: Record) -> Finding:
+    return Finding(
+        code="mutation.no_longer_killed",
+        name=record.id,
+        path=record.path,
+        line=record.line,
+        message=f"No test fails after {one_line_diff(record)}, as {quoted(record.former_test)} did before the change.",
+        remedy=f"Restore what that test checked. If it is meant to go, a person may waive {quoted(record.id)}.",
+    )
+
+
+def _warnings(measured: Measurement) -> Iterator[Finding]:
+    for note in measured.notes:
+        yield Finding(
+            code=note.code,
+            name=note.path or GATE,
+            path=note.path,
+            line=note.line,
+            message=note.message,
+            remedy=catalogue()[note.code].remedy,
+            outcome=Outcome.PASS,
+        )
+
+
+def _summary(measured: Measurement) -> str:
+    mutants, reached = measured.mutants, measured.reached_mutants
+    sentences = []
+    if measured.shard[1] > 1:
+        sentences.append("Shard {} of {}; `check --combine` gives the score".format(*measured.shard))
+    if tested := _tested(mutants):
+        counts = Counter(record.status for record in mutants)
+        parts = ", ".join(f"{counts[s]} {s}" for s in Status if counts[s] and s not in _NOT_LISTED)
+        percent = _percent(_noticed(mutants), tested)
+        sentences.append(f"{percent:g}% of {counted(tested, 'mutant')} noticed ({parts})")
+    if left := _count([*mutants, *reached], Status.NOT_SAMPLED):
+        sentences.append(
+            f"This is a sample: {left} more did not fit the budget or the cap on import-time mutants"
+        )
+    if kept := _tested(reached):
+        sentences.append(
+            f"{_noticed(reached)} of {counted(kept, 'mutant')} that the altered tests noticed still are"
+        )
+    if not (tested or left or kept or measured.shard[1] > 1):
+        sentences.append("Every mutant is waived" if mutants else "Nothing to mutate")
+    if measured.line_coverage.total:
+        lines, branches = _ratio(measured.line_coverage), _ratio(measured.branch_coverage)
+        sentences.append(f"Covered: {lines} lines, {branches} branches")
+    if bare := [f"{path}:{_runs(lines)}" for path, lines in measured.lines_without_mutants.items()]:
+        sentences.append(f"No mutant for {listed(bare, most=3)}")
+    return ". ".join(sentences) + "."
+
+
+def _ratio(ratio: Ratio) -> str:
+    return f"{ratio.covered}/{ratio.total}"
+
+
+def _runs(lines: list[int]) -> str:
+    """`1-3,7`"""
+    known = set(lines)
+    starts, ends = ([line for line in lines if line + step not in known] for step in (-1, 1))
+    return ",".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
+
+
+def _details(measured: Measurement, settings: MutationGate) -> dict[str, Any]:
+    tested = _tested(measured.mutants)
+    return {
+        "score": _percent(_noticed(measured.mutants), tested) if tested else None,
+        "minimum_score": settings.minimum_score,
+        "counts": dict(Counter(str(record.status) for record in measured.mutants)),
+        "sampled": bool(_count([*measured.mutants, *measured.reached_mutants], Status.NOT_SAMPLED)),
+        **msgspec.to_builtins(measured),
+    }

@@ -1,0 +1,139 @@
+"""One copy of the tree with its pytest process. A worker tests one mutant at a time."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from threading import Event, Lock
+from typing import NamedTuple
+
+from forge.diff import Tree
+from gates.running.mutation_gate.session import Job, Request, Session, Trial
+from gates.running.workspace import Workspace
+
+REPOSITORY_LOCK = Lock()
+"""A repository reads its blobs through one pipe."""
+
+
+class Patch(NamedTuple):
+    path: str
+    content: bytes
+
+
+class Worker:
+    def __init__(self, workspace: Workspace, tree: Tree, job: Job, stop: Event) -> None:
+        self.workspace = workspace
+        self._tree = tree
+        self.job = job
+        self._stop = stop
+        self._session: Session | None = None
+        self._collected: Trial | None = None
+        self._pristine = _stamps(workspace.root)
+        # Python trusts cached bytecode while the source has the same size and the same second.
+        self._stamps = count(1_000_000_000, 2)
+
+    def start(self) -> Session:
+        if self._session is None:
+            self._session, self._collected = Session(self.workspace, self.job, self._stop), None
+        return self._session
+
+    def collect(self) -> Trial:
+        session = self.start()
+        if self._collected is None:
+            self._collected = session.collect()
+            self._pristine = _stamps(self.workspace.root) | self._pristine
+        return self._collected
+
+    def stop(self) -> None:
+        if self._session:
+            self._session.close()
+            self._session = None
+
+    def say_goodbye(self) -> None:
+        if self._session:
+            self._session.say_goodbye()
+
+    def run(self, request: Request, patch: Patch | None = None, swap: bool = True) -> Trial:
+        """In a fork of the session. The patch is on the disk too, for late imports and for programs."""
+        if not (collected := self.collect()).passed:
+            return collected
+        session = self.start()
+        if patch and swap:
+            request = replace(request, swap=patch.path, original=str(self.workspace.scratch / "original"))
+        with self._patched(patch):
+            trial = session.run(request)
+        if not session.alive:
+            self.stop()
+        self._tidy(trial)
+        return trial
+
+    def run_fresh(
+        self, request: Request, patch: Patch | None, files: Collection[str] | None, limit: float
+    ) -> Trial:
+        """In a new interpreter that collects only `files`, within `limit` seconds."""
+        job = replace(self.job, fork=False, trace=(), only_files=files, skip_files=(), limit=limit)
+        with self._patched(patch), closing(Session(self.workspace, job, self._stop)) as session:
+            trial = session.collect()
+            if trial.passed:
+                # A mutant may change what is collected, through a constant that feeds `parametrize`.
+                known = {test.key for test in session.tests}
+                batches = request.batches and [
+                    [key for key in keys if key in known] for keys in request.batches
+                ]
+                trial = session.run(replace(request, batches=batches))
+        self._tidy(trial)
+        return trial
+
+    @contextmanager
+    def _patched(self, patch: Patch | None) -> Iterator[None]:
+        if patch is None:
+            yield
+            return
+        file, aside = self.workspace.root / patch.path, self.workspace.scratch / "original"
+        file.rename(aside)
+        try:
+            file.write_bytes(patch.content)
+            shutil.copymode(aside, file)
+            os.utime(file, (stamp := next(self._stamps), stamp))
+            yield
+        finally:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            aside.replace(file)
+
+    def _tidy(self, trial: Trial) -> None:
+        """What one mutant's tests wrote must not decide the next mutant's fate."""
+        temporary = self.workspace.scratch / "t"
+        with suppress(OSError):
+            if any(temporary.iterdir()):
+                shutil.rmtree(temporary, ignore_errors=True)
+        temporary.mkdir(exist_ok=True)
+        if trial.facts and not trial.traits.keys() & {"writes", "spawns", "unseen"}:
+            return
+        now = _stamps(self.workspace.root)
+        for path in sorted(now.keys() - self._pristine.keys(), reverse=True):
+            with suppress(OSError):
+                if now[path] is None:
+                    shutil.rmtree(self.workspace.root / path)
+                else:
+                    (self.workspace.root / path).unlink()
+        if damaged := {path for path, stamp in self._pristine.items() if now.get(path) != stamp}:
+            with REPOSITORY_LOCK:
+                self.workspace.lay_over(self._tree, sorted(damaged & self._tree.entries.keys()))
+            self._pristine = _stamps(self.workspace.root)
+
+
+def _stamps(root: Path, folder: str = "") -> dict[str, tuple[int, int, int] | None]:
+    """Every path in the copy; None marks a folder."""
+    found: dict[str, tuple[int, int, int] | None] = {}
+    with suppress(OSError), os.scandir(root / folder) as entries:
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                facts = entry.stat(follow_symlinks=False)
+                found[folder + entry.name] = (facts.st_mtime_ns, facts.st_size, facts.st_mode)
+            elif entry.name != "__pycache__":
+                found[folder + entry.name] = None
+                found |= _stamps(root, f"{folder}{entry.name}/")
+    return found
