@@ -5,5 +5,6 @@ from gates.runner import Gate
 STATIC_GATES: tuple[Gate, ...] = (
     Gate("human_only_files", "gates.static.human_only_files", agents_only=True),
     Gate("task_files", "gates.static.task_files"),
+    Gate("security_gate", "gates.static.security_gate"),
     Gate("itemator", "gates.static.itemator", agents_only=True),
 )

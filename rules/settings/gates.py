@@ -4,12 +4,14 @@ from rules.settings.base import GateSettings, Section
 from rules.settings.human_only_files import HumanOnlyFiles
 from rules.settings.itemator import Itemator
 from rules.settings.mutation_gate import MutationGate
+from rules.settings.security_gate import SecurityGate
 from rules.settings.task_files import TaskFiles
 
 
 class Gates(Section, frozen=True, kw_only=True):
     human_only_files: HumanOnlyFiles = HumanOnlyFiles()
     task_files: TaskFiles = TaskFiles()
+    security_gate: SecurityGate = SecurityGate()
     itemator: Itemator = Itemator()
     mutation_gate: MutationGate = MutationGate()
 

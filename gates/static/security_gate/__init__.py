@@ -1,0 +1,26 @@
+"""Unsafe Python, secrets, and what the project's own scanners report."""
+
+from gates.change import Change
+from gates.static.security_gate.reports import judge_reports
+from gates.static.security_gate.secrets import new_secrets
+from gates.static.security_gate.unsafe_python import new_unsafe_python
+from gates.static.security_gate.waivers import with_waivers
+from rules.policy import Policy
+from rules.text import counted
+from rules.words import GateResult
+
+_MOST_WARNINGS = 100
+
+
+def check(change: Change, policy: Policy) -> GateResult:
+    settings = policy.gates.security_gate
+    # Secrets come first: finding one masks it in all that follows.
+    alerts = [*new_secrets(change), *new_unsafe_python(change.diff)]
+    reported, reports = judge_reports(change, settings)
+    findings = [with_waivers(alert, settings.waivers, change.today) for alert in (*alerts, *reported)]
+    warnings = [finding for finding in findings if not finding.blocks]
+    left_out = len(warnings[_MOST_WARNINGS:])
+    notes = [f"{counted(len(reports), 'report')} read"] if reports else []
+    notes += [f"{counted(left_out, 'more warning')} left out"] if left_out else []
+    shown = [finding for finding in findings if finding.blocks] + warnings[:_MOST_WARNINGS]
+    return GateResult.of("security_gate", shown, "; ".join(notes), {"reports": reports})

@@ -1,0 +1,142 @@
+"""Looks at the code behind ruff's flags: drops the harmless, and says what each use is, layout aside."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser
+
+from gates.static.security_gate.ruff_scan import Flag
+
+UNVERIFIED = re.compile(r"verify *= *False\b")
+_LAYOUT = re.compile(r"""[\s'"\\(),]""")
+_HTTP_CALL = re.compile(
+    r"(?:\b(?:get|post|put|patch|delete|head|options|request|send|stream)|Client|Session)$"
+)
+_SQL_START = re.compile(
+    r"""\b(?:SELECT|INSERT|UPDATE|DELETE|REPLACE)\b"""
+    r"""|^\W*[frbFRB]{0,2}['"]+[\s(]*(?:select|insert|update|delete|replace|with|create|explain)\s(?!(?:an?|the|one|your)\s)"""
+    r"""|^\W*[frbFRB]{0,2}['"]+[\s(]*(?:Select \*|Insert [iI]nto|Delete [fF]rom|Update \S+ [sS]et)"""
+)
+_FIXED_PART = re.compile(
+    r"""(?:\w+\.)*_*[A-Z][A-Z0-9_]+|\w*(?:placeholders?|qmarks)\w*|['"], ?['"]\.join\(\W*['"](?:\?|%s)['"].*"""
+)
+_UNSAFE_LOADER = re.compile(r"\bC?(?:Unsafe|Full)?Loader\b(?!\s*=)")
+
+
+class Use(NamedTuple):
+    rule: str
+    line: int
+    subject: str
+    """The code that it acts on. Two uses with one rule and one subject are the same use."""
+
+
+def uses_in(source: str, flags: Iterable[Flag]) -> list[Use]:
+    root = _parser().parse(source.encode()).root_node
+    lines = source.split("\n")
+
+    def point(row: int, column: int) -> tuple[int, int]:
+        return row - 1, len("".join(lines[row - 1 : row])[: column - 1].encode())
+
+    uses: dict[tuple[str, int], Use] = {}
+    for flag in (*flags, *_unverified_sessions(lines)):
+        node = root.descendant_for_point_range(point(*flag.start), point(*flag.end)) or root
+        code = node if flag.rule == "S608" else _call_round(node)
+        if not _is_harmless(flag.rule, node, code):
+            uses.setdefault((flag.rule, code.id), Use(flag.rule, flag.start[0], _subject(code)))
+    return list(uses.values())
+
+
+def _unverified_sessions(lines: list[str]) -> Iterator[Flag]:
+    """ruff sees `verify=False` only in direct calls of requests and httpx, not on a session."""
+    for row, line in enumerate(lines, 1):
+        if "verify" in line and (found := UNVERIFIED.search(line)):
+            yield Flag("S501", (row, found.start() + 1), (row, found.end() + 1))
+
+
+def _call_round(node: Node) -> Node:
+    around: Node | None = node
+    while around and not around.type.endswith(("statement", "definition")):
+        if around.type == "call":
+            return around
+        around = around.parent
+    return node
+
+
+def _is_harmless(rule: str, flagged: Node, code: Node) -> bool:
+    arguments = _arguments(code)
+    match rule:
+        case "S307":
+            # The usual test of `__repr__`.
+            return bool(arguments) and _text(arguments[0].child_by_field_name("function")) == "repr"
+        case "S501":
+            if flagged.type == "assignment":
+                return not re.search(r"(?:session|client|\bs)\.verify$", _text(flagged.children[0]).lower())
+            callee = _text(code.child_by_field_name("function"))
+            direct = flagged.type == "keyword_argument" and _text(flagged.children[0]) == "verify"
+            return not (direct and _HTTP_CALL.search(callee))
+        case "S506":
+            loaders = [
+                own
+                for own in arguments[1:]
+                if own.type != "keyword_argument" or _text(own).startswith("Loader")
+            ]
+            return bool(loaders) and not _UNSAFE_LOADER.search(_text(loaders[0]))
+        case "S604":
+            return not any(_LAYOUT.sub("", _text(own)) == "shell=True" for own in arguments)
+        case "S608":
+            return not _SQL_START.search(_text(code)) or all(
+                map(_FIXED_PART.fullmatch, _inserted_parts(code))
+            )
+    return False
+
+
+def _inserted_parts(query: Node) -> Iterator[str]:
+    """The expressions that are put into a string, by any of Python's ways to do that."""
+    waiting = [query]
+    while waiting:
+        node = waiting.pop()
+        function = node.child_by_field_name("function")
+        if node.type == "string":
+            waiting += [own.named_children[0] for own in node.named_children if own.type == "interpolation"]
+        elif node.type in ("concatenated_string", "binary_operator", "parenthesized_expression", "tuple"):
+            waiting += node.named_children
+        elif node.type == "keyword_argument":
+            waiting.append(node.children[-1])
+        elif function and function.type == "attribute" and _text(function.children[-1]) == "format":
+            waiting += [function.children[0], *_arguments(node)]
+        elif node.type != "comment":
+            yield _text(node)
+
+
+def _subject(code: Node) -> str:
+    """A call's first argument, so that adding `timeout=` to an old call does not make it a new one."""
+    arguments = _arguments(code)
+    is_query = _text(code.child_by_field_name("function")).endswith(".format")
+    waiting = [
+        arguments[0] if arguments and arguments[0].type != "keyword_argument" and not is_query else code
+    ]
+    pieces = []
+    while waiting:
+        node = waiting.pop()
+        if node.child_count and node.type != "string_content":
+            waiting += reversed(node.children)
+        elif node.type not in ("comment", "string_start"):
+            pieces.append(_text(node))
+    return _LAYOUT.sub("", "".join(pieces))
+
+
+def _arguments(code: Node) -> list[Node]:
+    arguments = code.child_by_field_name("arguments")
+    return [own for own in arguments.named_children if own.type != "comment"] if arguments else []
+
+
+def _text(node: Node | None) -> str:
+    return (node.text or b"").decode() if node else ""
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_python.language()))
