@@ -51,7 +51,8 @@ LANGUAGES = (
         '    for item in items:\n        if item["price"] > VALUE:\n            total += item["price"]\n'
         '    if token:\n        subprocess.run(["notify", json.dumps(total)], check=True)\n    return total\n\n\n',
         'def test_NAME():\n    items = [{"price": VALUE + 1}, {"price": 0}]\n'
-        "    assert orders.NAME(items) == VALUE + 1\n    with pytest.raises(KeyError):\n        orders.NAME([{}])\n\n\n",
+        "    assert orders.NAME(items) == VALUE + 1\n    with pytest.raises(KeyError):\n"
+        "        orders.NAME([{}])\n\n\n",
     ),
     Language(
         "web/PART/cartMODULE.ts",

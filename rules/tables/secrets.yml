@@ -67,7 +67,7 @@ putty-key:
   pattern: 'Private-Lines: [0-9]{1,3}\s{1,20}(?P<value>[A-Za-z0-9+/]{40,64})'
 url-password:
   what: a password in a URL
-  in_samples: pass
+  in_samples: hold
   pattern: '://[\w.%+-]{0,100}:(?P<value>[^\s/:@"''`<>{}$\\\[\]()]{6,200})@(?P<host>[\w.-]{1,200})'
 
 azure-storage-key: {what: an Azure storage key, pattern: 'AccountKey=[A-Za-z0-9+/]{86}', detector: azure_storage_key.AzureStorageKeyDetector}

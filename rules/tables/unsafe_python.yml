@@ -8,7 +8,7 @@ S602: &shell
   in_tests: fail
   what: runs a command through a shell
   remedy: Give `subprocess.run` a list of arguments, without `shell=True`.
-S604: *shell
+S604: {<<: *shell, in_tests: skip}  # Any call with `shell=True`: in a test, that is a mock being checked.
 S605: *shell
 S103: {outcome: fail, what: lets others write or run a file, remedy: Use a mode such as `0o600` or `0o644`.}
 S201: {outcome: fail, what: starts Flask with its debugger on, remedy: Take out `debug=True`.}

@@ -15,13 +15,16 @@ _LAYOUT = re.compile(r"""[\s'"\\(),]""")
 _HTTP_CALL = re.compile(
     r"(?:\b(?:get|post|put|patch|delete|head|options|request|send|stream)|Client|Session)$"
 )
-_SQL_START = re.compile(
-    r"""\b(?:SELECT|INSERT|UPDATE|DELETE|REPLACE)\b"""
-    r"""|^\W*[frbFRB]{0,2}['"]+[\s(]*(?:select|insert|update|delete|replace|with|create|explain)\s(?!(?:an?|the|one|your)\s)"""
-    r"""|^\W*[frbFRB]{0,2}['"]+[\s(]*(?:Select \*|Insert [iI]nto|Delete [fF]rom|Update \S+ [sS]et)"""
+# ruff also flags prose such as "Select a file from {folder}".
+_READS_AS_SQL = re.compile(
+    r"\b(?:SELECT|INSERT|UPDATE|DELETE|REPLACE)\b|(?i:\b(?:where|join|values|set)\b)|\*"
+    r"""|['"][\s(]{0,80}(?:select|delete)\s(?!(?:an?|the|one|your)\s)"""
 )
-_FIXED_PART = re.compile(
-    r"""(?:\w+\.)*_*[A-Z][A-Z0-9_]+|\w*(?:placeholders?|qmarks)\w*|['"], ?['"]\.join\(\W*['"](?:\?|%s)['"].*"""
+# A constant, a row of parameter marks, a number, or a name that was quoted for the purpose.
+_SAFE_PART = re.compile(
+    r"(?:\w+\.)*_*[A-Z][A-Z0-9_]+|[0-9]+|\w{0,40}(?:placeholder|qmark)\w*"
+    r"""|['"], ?['"]\.join\(\W*['"](?:\?|%s)['"].*"""
+    r"|(?:\w+\.)*_*(?:int|len|(?:quote|escape)_\w+)\([^()]*\)"
 )
 _UNSAFE_LOADER = re.compile(r"\bC?(?:Unsafe|Full)?Loader\b(?!\s*=)")
 
@@ -31,6 +34,7 @@ class Use(NamedTuple):
     line: int
     subject: str
     """The code that it acts on. Two uses with one rule and one subject are the same use."""
+    has_fixed_input: bool
 
 
 def uses_in(source: str, flags: Iterable[Flag]) -> list[Use]:
@@ -38,14 +42,16 @@ def uses_in(source: str, flags: Iterable[Flag]) -> list[Use]:
     lines = source.split("\n")
 
     def point(row: int, column: int) -> tuple[int, int]:
-        return row - 1, len("".join(lines[row - 1 : row])[: column - 1].encode())
+        line = "".join(lines[row - 1 : row])
+        return row - 1, column - 1 if line.isascii() else len(line[: column - 1].encode())
 
     uses: dict[tuple[str, int], Use] = {}
     for flag in (*flags, *_unverified_sessions(lines)):
         node = root.descendant_for_point_range(point(*flag.start), point(*flag.end)) or root
         code = node if flag.rule == "S608" else _call_round(node)
         if not _is_harmless(flag.rule, node, code):
-            uses.setdefault((flag.rule, code.id), Use(flag.rule, flag.start[0], _subject(code)))
+            use = Use(flag.rule, flag.start[0], _subject(flag.rule, code), _has_fixed_input(code))
+            uses.setdefault((flag.rule, code.id), use)
     return list(uses.values())
 
 
@@ -87,10 +93,14 @@ def _is_harmless(rule: str, flagged: Node, code: Node) -> bool:
         case "S604":
             return not any(_LAYOUT.sub("", _text(own)) == "shell=True" for own in arguments)
         case "S608":
-            return not _SQL_START.search(_text(code)) or all(
-                map(_FIXED_PART.fullmatch, _inserted_parts(code))
-            )
+            return not (_READS_AS_SQL.search(_text(code)) and _unsafe_parts(code))
     return False
+
+
+def _unsafe_parts(query: Node) -> list[str]:
+    return sorted(
+        {_LAYOUT.sub("", part) for part in _inserted_parts(query) if not _SAFE_PART.fullmatch(part)}
+    )
 
 
 def _inserted_parts(query: Node) -> Iterator[str]:
@@ -111,13 +121,12 @@ def _inserted_parts(query: Node) -> Iterator[str]:
             yield _text(node)
 
 
-def _subject(code: Node) -> str:
-    """A call's first argument, so that adding `timeout=` to an old call does not make it a new one."""
+def _subject(rule: str, code: Node) -> str:
+    """A call's first argument, or what goes into a query. Adding `timeout=` or a column makes no new use."""
+    if rule == "S608":
+        return " ".join(_unsafe_parts(code))
     arguments = _arguments(code)
-    is_query = _text(code.child_by_field_name("function")).endswith(".format")
-    waiting = [
-        arguments[0] if arguments and arguments[0].type != "keyword_argument" and not is_query else code
-    ]
+    waiting = [arguments[0] if arguments and arguments[0].type != "keyword_argument" else code]
     pieces = []
     while waiting:
         node = waiting.pop()
@@ -126,6 +135,11 @@ def _subject(code: Node) -> str:
         elif node.type not in ("comment", "string_start"):
             pieces.append(_text(node))
     return _LAYOUT.sub("", "".join(pieces))
+
+
+def _has_fixed_input(code: Node) -> bool:
+    arguments = _arguments(code)
+    return bool(arguments) and not any(_inserted_parts(arguments[0]))
 
 
 def _arguments(code: Node) -> list[Node]:

@@ -81,7 +81,7 @@ def _flags(files: list[str], folder: str) -> Iterator[tuple[str, Flag]]:
 
 
 def _run(files: list[str], folder: str) -> subprocess.CompletedProcess[bytes]:
-    options = ["--isolated", "--ignore-noqa", "--no-cache", "--target-version=py314", "--output-format=json"]
+    options = ["--isolated", "--ignore-noqa", "--no-cache", "--target-version=py315", "--output-format=json"]
     options += [f"--select={','.join([*table('unsafe_python'), _BANNED_NAME])}"]
     options += [f"--config=lint.flake8-tidy-imports.banned-api={{{_BANNED}}}"]
     # Variables such as RUFF_OUTPUT_FILE would redirect it. Windows starts no program without this one.

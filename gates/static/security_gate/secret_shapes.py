@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import msgspec
 
@@ -14,6 +15,7 @@ from rules.tables import table
 from rules.words import Outcome
 
 _DETECTOR_REACH = 300
+_MOST_BYTES_FOR_GUESSES = 1024 * 1024
 _LEAST_BITS_PER_CHARACTER = 4.5
 # An escape such as `\n` or `%3D` is no part of a word.
 _INSIDE_WORD = re.compile(rb"(?<=[A-Za-z0-9])(?<!\\.)(?<!%..)")
@@ -64,7 +66,7 @@ def hits_in(data: bytes, *, guesses: bool) -> list[Hit]:
         sure_lines: set[int] = set()
         for rule, shape in shapes().items():
             is_guess = shape.outcome is Outcome.PASS
-            if is_guess and not guesses:
+            if is_guess and not (guesses and len(data) <= _MOST_BYTES_FOR_GUESSES):
                 continue
             line, counted_to = 1, 0
             for at, value in _values(rule, shape, view, lowered):
@@ -108,7 +110,8 @@ def _is_plausible(rule: str, value: str, groups: dict[str, str]) -> bool:
     mixed_case = value not in (value.lower(), value.upper())
     match rule:
         case "url-password":
-            made_up = _STOCK_PASSWORD.fullmatch(value) or not (has_digit or mixed_case)
+            plain = unquote(value)
+            made_up = _STOCK_PASSWORD.fullmatch(plain) or not re.search("[0-9A-Z]", plain)
             return not (made_up or _LOCAL_HOST.fullmatch(groups["host"].lower()))
         case "named-like-a-secret":
             refers_to_another = value.startswith(("$", "%", "/", "./", "#")) or "://" in value

@@ -1,6 +1,7 @@
 """Secrets that the change brings in: in its files, in any of its commits, or in its own words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from rules.words import Finding, Outcome
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 _MOST_MASKED = 200
+_MOST_OF_A_KIND_PER_FILE = 10
 _DOCUMENTATION = re.compile(
     r"(?:^|/)(?:docs?|documentation|examples?|samples?)/|\.(?:md|mdx|rst|adoc|example|sample|template|dist)$",
     re.IGNORECASE,
@@ -67,6 +69,7 @@ class _Search:
             yield not_scanned(path, "it is named like text and cannot be decoded", "Save it as UTF-8.")
         is_sample = is_test_path(path) or bool(_DOCUMENTATION.search(path))
         guesses = not (commit or is_binary or is_sample or _FULL_OF_HASHES.search(path))
+        shown: Counter[str] = Counter()
         for hit in hits_in(data, guesses=guesses):
             outcome = _outcome(hit, is_sample)
             if (
@@ -76,7 +79,9 @@ class _Search:
             ):
                 continue
             self._note(hit, outcome)
-            yield _file_alert(hit, path, commit, outcome)
+            shown[hit.rule] += 1
+            if shown[hit.rule] <= _MOST_OF_A_KIND_PER_FILE:
+                yield _file_alert(hit, path, commit, outcome)
 
     def in_words(self, text: str, name: str, place: str, remedy: str) -> Iterator[Alert]:
         for hit in hits_in(text.encode(errors="replace"), guesses=False):
@@ -171,7 +176,9 @@ def _file_alert(hit: Hit, path: str, commit: str, outcome: Outcome) -> Alert:
     if outcome is Outcome.PASS:
         code, remedy = "security.possible_secret", f"If it is real, take it out of every commit and {_REVOKE}"
     elif outcome is Outcome.HOLD:
-        remedy = "Generate it when the test runs. If it protects nothing, a person can keep it."
+        remedy = (
+            "Use a placeholder, or generate it at run time. If it protects nothing, a person can keep it."
+        )
     name = f"{hit.rule}:{path}" + (f"@{commit[:8]}" if commit else "")
     finding = Finding(
         code=code, name=name, path=path, line=hit.line, message=message, remedy=remedy, outcome=outcome

@@ -63,8 +63,11 @@ class _Side:
 
     def outcome(self, path: str, use: Use) -> Outcome:
         rule = table("unsafe_python")[use.rule]
-        is_test = is_test_path(path) and not self._is_imported_by_product(path)
-        return Outcome(rule.get("in_tests", "skip") if is_test else rule["outcome"])
+        if not is_test_path(path) or self._is_imported_by_product(path):
+            return Outcome(rule["outcome"])
+        # Tests run fixed snippets to try syntax that not every version of Python has.
+        is_snippet = use.rule in ("S102", "S307") and use.has_fixed_input
+        return Outcome.SKIP if is_snippet else Outcome(rule.get("in_tests", "skip"))
 
     def _sources(self) -> Iterator[tuple[str, str]]:
         """One at a time, so that a large change is never in memory as a whole."""

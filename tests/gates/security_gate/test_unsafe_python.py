@@ -36,6 +36,7 @@ def test_the_usual_unsafe_calls_fail(repo):
         ("S608", "db.execute('select * from users where name = ' + text)"),
         ("S608", "db.execute('DELETE FROM users WHERE id = {}'.format(text))"),
         ("S608", "query = 'UPDATE users SET name = %s' % text"),
+        ("S608", "query = f'Select name from users where id = {text}'"),
         ("S501", "requests.get(text, verify=False)"),
         ("S501", "self.session.post(text, verify=False)"),
         ("S501", "session.verify = False"),
@@ -54,6 +55,7 @@ random.choice(names), requests.get(url), yaml.safe_load(text), completion(shell=
 yaml.load(text, Loader=yaml.SafeLoader), yaml.load(text, Loader=OwnLoader), yaml.load_all(text, yaml.CSafeLoader)
 db.execute(f"SELECT * FROM {TABLE} WHERE id IN ({placeholders})", ids)
 db.execute("SELECT * FROM t WHERE id IN (%s)" % ",".join("?" * len(ids)), ids)
+db.execute(f"SELECT a FROM {quote_name(table)} LIMIT {int(count)}")
 print(f"Select a file from {folder}", "Pass verify=False to skip it")  # verify=False
 parse(text, verify=False)
 try:
@@ -63,6 +65,7 @@ except KeyError:
 type Names = list[str]
 """
     test = "assert pickle.loads(pickle.dumps(a)) == eval(repr(a))\nhashlib.md5(b'')\n"
+    test += "exec('def f(a, /): pass')\nrun.assert_called_with(command, shell=True)\n"
     assert found(repo, {}, {"app.py": IMPORTS + product, "tests/test_app.py": IMPORTS + test}) == []
 
 
@@ -123,6 +126,12 @@ def test_an_old_call_that_is_given_other_input_is_new(repo):
     assert found(repo, {"a.py": call.format("'ls'")}, {"a.py": call.format("text")}) == [
         ("S602:a.py", "fail")
     ]
+
+
+def test_an_old_query_may_gain_a_column_but_no_further_input(repo):
+    base = {"a.py": 'q = f"SELECT a FROM {table}"', "b.py": 'q = f"SELECT a FROM {view}"'}
+    head = {"a.py": 'q = f"SELECT a, b FROM {table}"', "b.py": 'q = f"SELECT a FROM {view} WHERE b = {text}"'}
+    assert found(repo, base, head) == [("S608:b.py", "fail")]
 
 
 def test_code_that_becomes_product_code_by_a_rename_is_new(repo):
