@@ -69,7 +69,7 @@ class Task(Section, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         check_patterns(self.scope)
-        if not (self.priority.lower() in _RANKS or re.fullmatch("[Pp]?[0-9]{1,6}", self.priority)):
+        if not (self.priority.lower() in _RANKS or re.fullmatch(r"[Pp]?[0-9]{1,6}(\.0)?", self.priority)):
             choices = "`critical`, `high`, `medium`, `low` or a number"
             raise ValueError(f"`priority` must be {choices}, not {quoted(self.priority)}")
 
@@ -86,7 +86,7 @@ class Task(Section, frozen=True, kw_only=True):
     def rank(self) -> int:
         """The priority as a number. The lowest comes first."""
         word = self.priority.lower()
-        return _RANKS[word] if word in _RANKS else int(word.removeprefix("p"))
+        return _RANKS[word] if word in _RANKS else int(word.removeprefix("p").removesuffix(".0"))
 
 
 def parse_task(data: bytes, name: str) -> Task:

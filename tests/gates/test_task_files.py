@@ -195,7 +195,7 @@ def test_priorities_are_words_or_numbers():
     def rank(priority):
         return parse_task(task("T-1", priority=priority).popitem()[1].encode(), "task").rank
 
-    assert [rank(priority) for priority in ("Critical", "P1", 2, "low")] == [0, 1, 2, 3]
+    assert [rank(priority) for priority in ("Critical", "P1", 2.0, "low")] == [0, 1, 2, 3]
     with pytest.raises(DocumentError, match="`priority` must be"):
         rank("soon")
 
