@@ -17,12 +17,17 @@ class _Dependency(Struct, frozen=True):
     version: str | None = None
 
 
+class _Commit(Struct, frozen=True):
+    sha: str | None = None
+
+
 class _Location(Struct, frozen=True):
     file: str | None = None
     start_line: int | None = None
     end_line: int | None = None
     dependency: _Dependency | None = None
     image: str | None = None
+    commit: _Commit | None = None
 
 
 class _Identifier(Struct, frozen=True):
@@ -83,6 +88,7 @@ def _vulnerability(found: _Vulnerability, kind: str) -> Vulnerability:
         severity=severity_named(found.severity),
         path=place.file or "",
         lines=line_range(place.start_line, place.end_line),
+        commit=(place.commit or _Commit()).sha or "",
         package=f"{package} {dependency.version or ''}".strip(),
         solution=(found.solution or "") if package else "",
     )

@@ -83,6 +83,9 @@ def _is_harmless(rule: str, flagged: Node, code: Node) -> bool:
             callee = _text(code.child_by_field_name("function"))
             direct = flagged.type == "keyword_argument" and _text(flagged.children[0]) == "verify"
             return not (direct and _HTTP_CALL.search(callee))
+        case "S502" | "S503":
+            # Despite its name, this constant asks for the newest protocol that both sides have.
+            return "SSLv23" in _text(flagged)
         case "S506":
             loaders = [
                 own

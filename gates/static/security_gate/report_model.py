@@ -25,6 +25,8 @@ class Vulnerability:
     path: str = ""
     """As the report spells it."""
     lines: range = range(0)
+    commit: str = ""
+    """Where a secret scanner that reads history found it."""
     package: str = ""
     solution: str = ""
     said_to_be_old: bool = False

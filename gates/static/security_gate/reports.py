@@ -23,6 +23,7 @@ from rules.text import one_line, quoted, shortened
 from rules.words import Finding, Outcome
 
 _UNUSABLE = "security.report_unusable"
+_OUTSIDE = re.compile(r"/|\.\./|[A-Za-z]:/")
 _IMAGE_RECIPE = re.compile(r"(?:docker|container)file[^/]*$", re.IGNORECASE)
 _REMEDIES = {
     Subject.CODE: "Correct the code; the scanner's report has the details.",
@@ -84,12 +85,12 @@ class _Places:
         entries, parts = self._diff.head.entries, path.split("/")
         if path in entries:
             return [path]
-        if longer := [
-            own for own in self._by_name.get(parts[-1], ()) if own.endswith(f"/{path.lstrip('/')}")
-        ]:
-            return longer
-        tails = ("/".join(parts[at:]) for at in range(len(parts)))
-        return [tail for tail in tails if tail in entries][:1]
+        longer = [own for own in self._by_name.get(parts[-1], ()) if own.endswith(f"/{path.lstrip('/')}")]
+        tails = ["/".join(parts[at:]) for at in range(len(parts))] if _OUTSIDE.match(path) else []
+        return [tail for tail in tails if tail in entries][:1] + longer
+
+    def is_own_commit(self, sha: str) -> bool:
+        return bool(sha) and any(commit.sha.startswith(sha) for commit in self._diff.commits)
 
     def is_changed(self, path: str) -> bool:
         return path in self._changed
@@ -138,6 +139,8 @@ def _alerts(report: Report, places: _Places, settings: SecurityGate) -> Iterator
 
 
 def _concerns(found: Vulnerability, path: str, places: _Places, settings: SecurityGate) -> bool:
+    if places.is_own_commit(found.commit):
+        return True
     if found.subject in (Subject.DEPENDENCY, Subject.IMAGE):
         always = settings.dependency_findings is DependencyFindings.ALL and not found.said_to_be_old
         return always or places.is_changed(path)

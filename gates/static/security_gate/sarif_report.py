@@ -87,6 +87,7 @@ class _Result(_Part, frozen=True):
     baseline_state: str = ""
     suppressions: list[dict[str, Any]] | None = None
     locations: list[_Location] | None = None
+    partial_fingerprints: dict[str, Any] = {}
     properties: dict[str, Any] = {}
 
 
@@ -144,6 +145,7 @@ def _results(run: _Run) -> Iterator[Vulnerability]:
                 severity=_severity(result, rule, "error" if finds_secrets else "warning"),
                 path=unquote(re.sub(r"^file:(?://[^/]*)?", "", file.uri or files.get(file.index, ""))),
                 lines=line_range(region.start_line, region.end_line),
+                commit=str(result.partial_fingerprints.get("commitSha", "")),
                 said_to_be_old=bool(result.suppressions) or result.baseline_state == "unchanged",
                 is_further_place=at > 0,
             )

@@ -20,7 +20,8 @@ _LEAST_BITS_PER_CHARACTER = 4.5
 # An escape such as `\n` or `%3D` is no part of a word.
 _INSIDE_WORD = re.compile(rb"(?<=[A-Za-z0-9])(?<!\\.)(?<!%..)")
 _FILL_IN = re.compile(
-    r"x{6}|0{10}|\*{3}|\.{3}|your|placeholder|redacted|masked|change_?me|replace_?me", re.IGNORECASE
+    r"x{6}|0{10}|\*{3}|\.{3}|your(?:[-_]|token|key|api|secret|pass|access)|placeholder|redacted|masked|change_?me|replace_?me",
+    re.IGNORECASE,
 )
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14}|[0-9]{1,4})(?:[-_.]+|\Z)){3,}")
 _STOCK_PASSWORD = re.compile(
@@ -47,6 +48,7 @@ class Hit(NamedTuple):
     rule: str
     value: str
     line: int
+    says_example: bool
 
     def __repr__(self) -> str:
         return f"Hit({self.rule}, line {self.line})"
@@ -69,22 +71,23 @@ def hits_in(data: bytes, *, guesses: bool) -> list[Hit]:
             if is_guess and not (guesses and len(data) <= _MOST_BYTES_FOR_GUESSES):
                 continue
             line, counted_to = 1, 0
-            for at, value in _values(rule, shape, view, lowered):
+            for at, value, whole in _values(rule, shape, view, lowered):
                 line, counted_to = line + view.count(b"\n", counted_to, at), at
                 if not is_guess:
                     sure_lines.add(line)
                 if not (is_guess and line in sure_lines):
-                    hits.setdefault(value, Hit(rule, value, line))
+                    hits.setdefault(value, Hit(rule, value, line, "example" in whole.lower()))
     return sorted(hits.values(), key=lambda hit: hit.line)
 
 
-def _values(rule: str, shape: Shape, data: bytes, lowered: bytes) -> Iterator[tuple[int, str]]:
+def _values(rule: str, shape: Shape, data: bytes, lowered: bytes) -> Iterator[tuple[int, str, str]]:
+    """Where each match starts, the secret in it, and all of it."""
     for match in _compiled(shape.pattern).finditer(lowered if shape.any_case else data):
         start = match.start()
         if shape.detector:
             around = data[max(start - _DETECTOR_REACH, 0) : match.end() + _DETECTOR_REACH].decode("latin-1")
             found = (value for value in _detector(shape.detector)(around) if match[0].decode() in value)
-            yield from ((start, value) for value in found if not _is_placeholder(value))
+            yield from ((start, value, value) for value in found if not _is_placeholder(value))
             continue
         groups = {
             name: data[slice(*match.span(name))].decode("latin-1")
@@ -96,7 +99,7 @@ def _values(rule: str, shape: Shape, data: bytes, lowered: bytes) -> Iterator[tu
         if shape.starts_word and _INSIDE_WORD.match(data, start):
             continue
         if not _is_placeholder(groups.get("body", value)) and _is_plausible(rule, value, groups):
-            yield start, re.sub(r"\s|\\[nr]", "", value)
+            yield start, re.sub(r"\s|\\[nr]", "", value), whole
 
 
 def _is_placeholder(text: str) -> bool:

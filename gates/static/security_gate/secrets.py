@@ -150,8 +150,8 @@ def _outcome(hit: Hit, is_sample: bool) -> Outcome:
     shape = shapes()[hit.rule]
     if not is_sample:
         return shape.outcome
-    # Manuals, AWS's above all, print keys with this word in them, and tests copy those.
-    return Outcome.SKIP if "example" in hit.value.lower() else shape.in_samples or shape.outcome
+    # Manuals, AWS's above all, mark their keys and hosts with this word, and tests copy those.
+    return Outcome.SKIP if hit.says_example else shape.in_samples or shape.outcome
 
 
 def _is_binary(data: bytes) -> bool:

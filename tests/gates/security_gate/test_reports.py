@@ -102,6 +102,16 @@ def test_paths_are_tied_to_the_repository_however_the_scanner_spells_them(scanne
         assert scanned(sarif(uri.format("old.js"))).findings == []
 
 
+def test_a_file_outside_the_repository_is_not_taken_for_an_unchanged_namesake(scanned):
+    assert scanned(sarif("generated/src/old.js")).outcome == "fail"
+
+
+def test_a_secret_in_one_of_the_changes_commits_counts_though_its_file_is_as_before(repo, scanned):
+    for ref, outcome in (("change", "fail"), ("main", "pass")):
+        report = gitlab("secret_detection", file="src/old.js", commit={"sha": repo.git("rev-parse", ref)})
+        assert scanned(report).outcome == outcome
+
+
 def test_a_report_saved_by_windows_means_the_same(scanned):
     assert scanned(json.dumps(sarif(), indent=1).replace("\n", "\r\n").encode("utf-16")).outcome == "fail"
 

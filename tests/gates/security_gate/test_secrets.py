@@ -169,7 +169,9 @@ def test_a_new_key_between_the_old_first_and_last_lines_is_new(repo):
 
 
 def test_tests_may_hold_samples_and_a_person_judges_their_keys(repo):
-    samples = "\n".join(SECRETS[rule] for rule in ("json-web-token", "named-like-a-secret", "random-string"))
+    samples = "\n".join(
+        SECRETS[rule] for rule in ("json-web-token", "named-like-a-secret", "random-string", "url-password")
+    )
     repo.change(
         {}, {"tests/a.txt": samples, "docs/a.md": "AKIA" + "IOSFODNN7EXAMPLE", "tests/key": pem(noise(64))}
     )

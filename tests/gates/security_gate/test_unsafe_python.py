@@ -7,7 +7,7 @@ from rules.tables import table
 from tests.support.repo import Link
 
 SHELL = "import subprocess\n\ndef run(command):\n    return subprocess.run(command, shell=True)\n"
-IMPORTS = "import hashlib, os, pickle, random, requests, subprocess, tempfile, yaml\n"
+IMPORTS = "import hashlib, os, pickle, random, requests, ssl, subprocess, tempfile, yaml\n"
 
 
 def found(repo, base, head, **options):
@@ -40,6 +40,7 @@ def test_the_usual_unsafe_calls_fail(repo):
         ("S501", "requests.get(text, verify=False)"),
         ("S501", "self.session.post(text, verify=False)"),
         ("S501", "session.verify = False"),
+        ("S502", "ssl.wrap_socket(text, ssl_version=ssl.PROTOCOL_SSLv3)"),
         ("S306", "tempfile.mktemp()"),
     ]
     head = {f"m{at:02}.py": IMPORTS + code for at, (_, code) in enumerate(calls)}
@@ -57,7 +58,7 @@ db.execute(f"SELECT * FROM {TABLE} WHERE id IN ({placeholders})", ids)
 db.execute("SELECT * FROM t WHERE id IN (%s)" % ",".join("?" * len(ids)), ids)
 db.execute(f"SELECT a FROM {quote_name(table)} LIMIT {int(count)}")
 print(f"Select a file from {folder}", "Pass verify=False to skip it")  # verify=False
-parse(text, verify=False)
+parse(text, verify=False), ssl.wrap_socket(line, ssl_version=ssl.PROTOCOL_SSLv23)
 try:
     password = os.environ["PASSWORD"]
 except KeyError:
