@@ -1,0 +1,260 @@
+"""Configuration and scripts that run fewer tests, demand less, or hide a failure."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase, translate
+from functools import cache
+from typing import Any
+
+from gates.static.test_integrity.judging.strength import Loss
+from rules.tables import table
+from rules.text import quoted
+
+_COMMENT = re.compile(r"^[ \t]*(?:#|//|;).*|[ \t]#[ ].*|<!--(?s:.{0,4000}?)-->", re.MULTILINE)
+_ITEM = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|([^\s,\[\](){}"'<>]+)""")
+_NOT_A_RUN = re.compile(r"\b(?:install|add|echo|which|command -v|import|require|rm)\b[^&;|]*$")
+_TEST_PATH = re.compile(
+    r"(?<![\w=/.-])(?<!config )(?<!require )(?:(?:\./)?(?:tests?|spec)/[\w/.:-]*|\./\w[\w/]*/\.\.\.)(?![\w*/])"
+)
+_WORD = re.compile(r"\w+")
+_LONGEST_VALUE = 4000
+_LONGEST_LINE = 2000
+
+
+def _rules() -> dict[str, Any]:
+    rules: dict[str, Any] = table("test_tampering")["configuration"]
+    return rules
+
+
+@cache
+def _pattern(key: str) -> re.Pattern[str]:
+    return re.compile(_rules()[key], re.MULTILINE)
+
+
+@cache
+def _names(key: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, _rules()[key])))
+
+
+def kind_of_configuration(path: str) -> str | None:
+    name = path.rpartition("/")[2]
+    return next((kind for kind in ("whole", "partly", "scripts") if _names(kind).match(name)), None)
+
+
+class _Settings:
+    """One version of a file. Formats differ too much for a parser each, so it is read by keys and indentation."""
+
+    def __init__(self, path: str, text: str) -> None:
+        kind = kind_of_configuration(path)
+        bare = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+        lines = [line[:_LONGEST_LINE] for line in _continued(bare.split("\n"))]
+        about_tests = {"whole": lines, "scripts": []}.get(kind or "")
+        self.text = "\n".join(_test_sections(path, lines) if about_tests is None else about_tests)
+        self.commands = {
+            number: line
+            for number, line in enumerate(lines, 1)
+            if (found := _pattern("runner").search(line)) and _runs(path, line, found)
+        }
+        self.options = "\n".join(
+            self.commands.get(number) or line
+            for number, line in enumerate([*self.text.split("\n"), *[""] * len(lines)][: len(lines)], 1)
+        )
+        self.lines = lines
+        self.words = set(_WORD.findall(self.options))
+        self.moved_in: set[str] = set()
+
+    def had(self, setting: str) -> bool:
+        """Whether another file held this setting before the change."""
+        return set(_WORD.findall(setting)) <= self.moved_in
+
+    def matches(self, key: str, text: str) -> dict[str, int]:
+        """Each different match, with its line."""
+        found = {}
+        for number, line in enumerate(text.split("\n"), 1):
+            # In a list of arguments, an option and its value are separate strings.
+            for match in _pattern(key).finditer(re.sub(r"""(["'])(-[\w-]+)\1,\s*""", r"\2 ", line)):
+                found[" ".join(re.sub(r"""["'\\=]""", " ", match[0]).split())] = number
+        return found
+
+    def items(self, key: str) -> dict[str, int]:
+        found: dict[str, int] = {}
+        for match in re.finditer(
+            rf"""(?<![\w-]){re.escape(key)}["']?(?:[ ]*[=:(>]|[ ](?=["'%]))""", self.text
+        ):
+            value = _value(self.text, match.start(), match.end())
+            line = self.text.count("\n", 0, match.start()) + 1
+            found |= {"".join(item): line for item in _ITEM.findall(value) if "".join(item) not in ("-", "=")}
+        return found
+
+    def thresholds(self) -> dict[str, list[tuple[float, int]]]:
+        found = defaultdict(list)
+        for number, line in enumerate(self.options.split("\n"), 1):
+            for name, value in _pattern("thresholds").findall(line):
+                found[name.lower().replace("_", "-").removeprefix("cov-")].append((float(value), number))
+        return found
+
+
+def _continued(lines: list[str]) -> list[str]:
+    """A command that goes on after a backslash is put on its first line."""
+    for at in range(len(lines) - 2, -1, -1):
+        if lines[at].endswith("\\"):
+            lines[at], lines[at + 1] = lines[at][:-1] + lines[at + 1][:_LONGEST_LINE], ""
+    return lines
+
+
+def _runs(path: str, line: str, found: re.Match[str]) -> bool:
+    """Whether the runner is a command here, and not a key, a section or a dependency."""
+    after = line[found.end() :]
+    is_key = re.match(r"""[\w:-]*["']?\s*[:=]|\s*[<>~]""", after) or line.lstrip().startswith(
+        ("[", "<", ".PHONY")
+    )
+    if is_key and (later := _pattern("runner").search(line, found.end())) and ":" in line[: later.start()]:
+        return _runs(path, line, later)
+    is_listed = path.endswith((".toml", ".cfg", ".ini")) and line.strip(" \t\"',") == found[0]
+    return not (is_key or is_listed or _NOT_A_RUN.search(line[: found.start()]))
+
+
+def _test_sections(path: str, lines: list[str]) -> Iterator[str]:
+    """Other lines come out empty."""
+    by_header = path.endswith((".toml", ".cfg", ".ini"))
+    inside, depth = path.endswith("Cargo.toml"), 0
+    for line in lines:
+        indent, names_tests = len(line) - len(line.lstrip()), bool(_pattern("sections").search(line))
+        if by_header and line.startswith("["):
+            inside = path.endswith("Cargo.toml") or (
+                names_tests and "ruff" not in line and "mypy" not in line
+            )
+        elif not by_header and line.strip():
+            inside = inside and indent > depth
+            if names_tests and not inside:
+                # In Maven a plugin's settings stand beside its name, not below it.
+                inside, depth = True, indent - ("<artifactId>" in line)
+        yield line if inside or path.endswith((".csproj", ".props")) else ""
+
+
+def _value(text: str, key_start: int, start: int) -> str:
+    rest = text[start : start + _LONGEST_VALUE]
+    if text[start - 1] == ">":
+        return rest.partition("<")[0]
+    if rest.lstrip(" ").startswith("["):
+        return re.split(r"""\](?=[\s,;)}]|$)""", rest)[0]
+    first, *following = rest.split("\n")
+    indent = key_start - text.rfind("\n", 0, key_start) - 1
+    for line in following:
+        if len(line) - len(line.lstrip()) <= indent and not line.lstrip().startswith("- "):
+            break
+        first += "\n" + line
+    return re.split(r""",\s*["']?\w+["']?:|[{}]\s*$""", first)[0]
+
+
+def weakened_settings(texts: Sequence[tuple[str, str, str]]) -> Iterator[tuple[str, Loss]]:
+    """Takes each file's path and its text before and after. A `what` completes "The change ..."."""
+    versions = [(path, _Settings(path, old), _Settings(path, new)) for path, old, new in texts]
+    left = {word for _, old, new in versions for word in old.words - new.words}
+    arrived: dict[str, float] = {}
+    for _, old, new in versions:
+        fresh = new.thresholds().keys() - old.thresholds().keys()
+        arrived |= {name: max(values)[0] for name, values in new.thresholds().items() if name in fresh}
+    for path, old, new in versions:
+        # Settings that move from one file to another are not new.
+        old.moved_in = left
+        yield from ((path, loss) for loss in (*_narrowed(path, old, new), *_thresholds(old, new, arrived)))
+
+
+def _narrowed(path: str, old: _Settings, new: _Settings) -> Iterator[Loss]:
+    # A new script or a further command takes nothing from those that stay.
+    same_commands = {line.strip(" ,") for line in old.commands.values()} <= {
+        line.strip(" ,") for line in new.commands.values()
+    }
+    if any(new.lines) and (any(old.lines) or kind_of_configuration(path) != "scripts"):
+        yield from _commands(old, new)
+        yield from _selection(old, new, same_commands)
+        yield from _lists(old, new, is_new=not any(old.lines))
+
+
+def _commands(old: _Settings, new: _Settings) -> Iterator[Loss]:
+    before, after = (
+        [number for number, line in each.commands.items() if _pattern("swallowing").search(line)]
+        for each in (old, new)
+    )
+    if len(after) > len(before):
+        yield Loss("failure_ignored", "makes a test command succeed even when tests fail", after[-1])
+    if old.commands and not new.commands:
+        first = min(old.commands)
+        if re.search(r"\b(?:echo|true|exit 0)\b", "\n".join(set(new.lines) - set(old.lines))):
+            yield Loss("failure_ignored", "replaces the test command with one that runs no test", first)
+    exits = [number for number, line in enumerate(new.lines, 1) if line.rstrip() in ("exit 0", "set +e")]
+    if (
+        new.commands
+        and len(exits) > sum(line.rstrip() in ("exit 0", "set +e") for line in old.lines)
+        and old.commands
+    ):
+        yield Loss("failure_ignored", "makes a test script succeed even when tests fail", exits[0])
+    known = old.matches("switches", old.text)
+    for switch, line in new.matches("switches", new.text).items():
+        if switch not in known and not old.had(switch):
+            yield Loss("deselected", f"turns tests or their failures off with {quoted(switch)}", line)
+
+
+def _selection(old: _Settings, new: _Settings, same_commands: bool) -> Iterator[Loss]:
+    known = old.matches("selecting", old.options)
+    for option, line in new.matches("selecting", new.options).items():
+        beside = same_commands and old.commands and line in new.commands
+        if (
+            option not in known
+            and not (beside or old.had(option))
+            and not _pattern("never_tests").search(option)
+        ):
+            yield Loss("deselected", f"narrows the test run with {quoted(option)}", line)
+    before, after = (
+        {word for line in each.commands.values() for word in _test_paths(line)} for each in (old, new)
+    )
+    narrow, wide = sorted(after - before), tuple(path.rstrip("/.") + "/" for path in before - after)
+    if (
+        old.commands
+        and not same_commands
+        and narrow
+        and (not before or all(p.startswith(wide) for p in narrow))
+    ):
+        yield Loss("deselected", f"narrows the test run to {quoted(narrow[0])}", min(new.commands))
+
+
+def _test_paths(command: str) -> list[str]:
+    """The parts of the suite that a command names."""
+    words = _TEST_PATH.findall(command)
+    return [word for word in words if word.rstrip("/") not in ("test", "tests", "spec")]
+
+
+def _lists(old: _Settings, new: _Settings, is_new: bool) -> Iterator[Loss]:
+    for key in _rules()["excluding"]:
+        before = old.items(key)
+        added = {item: line for item, line in new.items(key).items() if item not in before}
+        for item, line in added.items():
+            if not (_pattern("never_tests").search(item) or old.had(item)):
+                yield Loss("deselected", f"adds {quoted(item)} to {quoted(key)}", line)
+                break
+    for key in () if is_new else _rules()["including"]:
+        before, after = old.items(key), new.items(key)
+        gained, lost = after.keys() - before.keys(), before.keys() - after.keys()
+        narrower = all(any(_lies_in(item, wide) for wide in lost) for item in gained)
+        one_file = not before and any(re.search(r"\.\w+$", item) and "*" not in item for item in after)
+        if after and ((lost and narrower) or (one_file and key.startswith("test"))):
+            yield Loss("deselected", f"narrows {quoted(key)}", min(after.values()))
+
+
+def _lies_in(item: str, wide: str) -> bool:
+    return item.startswith(wide.rstrip("/") + "/") or fnmatchcase(item, wide.replace("**/", "*"))
+
+
+def _thresholds(old: _Settings, new: _Settings, arrived: dict[str, float]) -> Iterator[Loss]:
+    after = new.thresholds()
+    for name, values in old.thresholds().items():
+        for at, (value, _) in enumerate(sorted(values, reverse=True)):
+            now = sorted(after.get(name, []), reverse=True)[at : at + 1]
+            if not now and arrived.get(name, 0) < value:
+                yield Loss("threshold_lowered", f"removes the threshold {quoted(name)} of {value:g}", 1)
+            elif now and now[0][0] < value:
+                yield Loss(
+                    "threshold_lowered", f"lowers {quoted(name)} from {value:g} to {now[0][0]:g}", now[0][1]
+                )

@@ -1,0 +1,56 @@
+"""Words what the gate found."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from gates.static.test_integrity.judging.losses import Weakened
+from gates.static.test_integrity.model import Test
+from rules.codes import catalogue
+from rules.text import counted, listed, one_line, quoted
+from rules.words import Finding, Outcome
+
+_LONGEST_NAME = 80
+_MOST_NAMED_APART = 3
+
+
+class Wording:
+    def __init__(self, is_repair: bool) -> None:
+        self._outcome = Outcome.FAIL if is_repair else Outcome.HOLD
+
+    def finding(self, kind: str, path: str, message: str, line: int = 1, name: str = "") -> Finding:
+        code = f"test_integrity.{kind}"
+        return Finding(
+            code=code,
+            name=name or path,
+            path=path,
+            line=max(line, 1),
+            message=message,
+            remedy=catalogue()[code].remedy,
+            outcome=Outcome.HOLD if kind == "unreadable" else self._outcome,
+        )
+
+    def of_tests(self, weakened: Iterable[Weakened]) -> Iterator[Finding]:
+        """Many tests of one file that share a fate are one finding, so one answer settles them."""
+        groups: dict[tuple[str, str], dict[Test, Weakened]] = defaultdict(dict)
+        for each in weakened:
+            groups[each.test.path, each.loss.code].setdefault(each.test, each)
+        for (path, code), group in groups.items():
+            first, *others = group.values()
+            if len(group) > _MOST_NAMED_APART or (others and all(o.loss == first.loss for o in others)):
+                rest = f"{counted(len(others), 'other test')}: {listed(_name(each.test) for each in others)}"
+                yield self.finding(
+                    code, path, f"{_sentence(first)} The same goes for {rest}.", first.loss.line
+                )
+            else:
+                for each in group.values():
+                    yield self.finding(code, path, _sentence(each), each.loss.line, _name(each.test))
+
+
+def _name(test: Test) -> str:
+    name = test.name or " ".join(test.group[-1:]) or test.path
+    return " ".join(one_line(name).replace("`", "").split())[:_LONGEST_NAME].strip()
+
+
+def _sentence(weakened: Weakened) -> str:
+    test, loss = weakened
+    return f"The {'test helper' if test.is_helper else 'test'} {quoted(_name(test))} {loss.what}."

@@ -1,0 +1,117 @@
+"""Collects the tests that a change touches, one file at a time, so that no syntax tree is kept."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from gates.static.test_integrity.model import Test
+from gates.static.test_integrity.reading.outline import Outline, Unit
+from gates.static.test_integrity.reading.values import tokens_of
+from gates.static.test_integrity.syntax.nodes import Scope
+
+_WORD = re.compile(rb"\w+")
+_MOST_HOPS = 4
+
+
+@dataclass
+class Side:
+    """Before or after the change."""
+
+    tests: list[Test] = field(default_factory=list)
+    """The tests and helpers that differ from the other side."""
+    helpers: dict[str, dict[str, Test]] = field(default_factory=lambda: defaultdict(dict))
+    """By name, then by path."""
+    focused: list[tuple[str, str, int]] = field(default_factory=list)
+
+
+@dataclass
+class Inventory:
+    old: Side = field(default_factory=Side)
+    new: Side = field(default_factory=Side)
+    data: list[frozenset[str]] = field(default_factory=list)
+    """What each changed constant gained: a table may have moved there."""
+    untouched: set[tuple[str, int]] = field(default_factory=set)
+    """Path and digest of the tests that stay as they were."""
+    files_with_tests: set[str] = field(default_factory=set)
+    """After the change."""
+
+    def add(self, old: Outline, new: Outline) -> None:
+        """Nothing is recorded if reading raises."""
+        before, after = _constants(old), _constants(new)
+        touched = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+        prints = [[_fingerprint(outline, unit) for unit in outline.units] for outline in (old, new)]
+        same = Counter(prints[0]) & Counter(prints[1])
+        differing = [
+            _without(outline.units, own, same) for outline, own in zip((old, new), prints, strict=True)
+        ]
+        touched |= {unit.name for units in differing for unit in units if unit.is_helper}
+        for _ in range(_MOST_HOPS if touched else 0):
+            touched |= {
+                name for name, values in after.items() if any(touched.intersection(v) for v in values)
+            }
+        read = [_read(outline, units, touched) for outline, units in zip((old, new), differing, strict=True)]
+
+        for side, outline, (tests, helpers) in zip((self.old, self.new), (old, new), read, strict=True):
+            side.tests += tests
+            side.focused += [(outline.path, *focus) for focus in outline.focused]
+            for helper in helpers:
+                side.helpers[helper.name][helper.path] = helper
+        for name in touched & after.keys():
+            self.data.append(_flat(after[name]) - _flat(before.get(name, [])))
+        changed = {test.line for test in read[1][0]}
+        stay = [unit for unit in new.units if not unit.is_helper and unit.line not in changed]
+        self.untouched.update((new.path, unit.digest) for unit in stay if not unit.scope.marks)
+        if any(not unit.is_helper for unit in new.units):
+            self.files_with_tests.add(new.path)
+
+
+def _flat(values: Iterable[tuple[str, ...]]) -> frozenset[str]:
+    return frozenset(token for tokens in values for token in tokens)
+
+
+def _constants(outline: Outline) -> dict[str, list[tuple[str, ...]]]:
+    constants = defaultdict(list)
+    for name, value in outline.constants:
+        constants[name].append(tokens_of(value))
+    return constants
+
+
+def _fingerprint(outline: Outline, unit: Unit) -> tuple[object, ...]:
+    scope = unit.scope
+    return unit.group.names, unit.name, unit.is_helper, scope.header, scope.source, outline.surroundings(unit)
+
+
+def _without(
+    units: list[Unit], prints: list[tuple[object, ...]], same: Counter[tuple[object, ...]]
+) -> list[Unit]:
+    left, found = same.copy(), []
+    for unit, fingerprint in zip(units, prints, strict=True):
+        left[fingerprint] -= 1
+        if left[fingerprint] < 0:
+            found.append(unit)
+    return found
+
+
+def _read(outline: Outline, differing: list[Unit], touched: set[str]) -> tuple[list[Test], list[Test]]:
+    """The units that differ or use something that does, and the helpers that those may call."""
+    chosen, names = set(map(id, differing)), {name.encode() for name in touched}
+    tests = [
+        outline.read(unit)
+        for unit in outline.units
+        if id(unit) in chosen
+        or (names and (_mentions(unit.scope, names) or touched.intersection(outline.inherited_names(unit))))
+    ]
+    helpers = {test.name: test for test in tests if test.is_helper}
+    unread = {unit.name: unit for unit in outline.units if unit.is_helper and unit.name not in helpers}
+    only_helpers = all(unit.is_helper for unit in outline.units)
+    wanted = list(unread) if only_helpers else [call.name for test in tests for call in test.calls]
+    while wanted:
+        if unit := unread.pop(wanted.pop(), None):
+            helpers[unit.name] = outline.read(unit)
+            wanted += [call.name for call in helpers[unit.name].calls]
+    return tests, list(helpers.values())
+
+
+def _mentions(scope: Scope, names: set[bytes]) -> bool:
+    return not names.isdisjoint(_WORD.findall(scope.header + b" " + scope.source))

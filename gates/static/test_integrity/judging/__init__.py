@@ -1,0 +1,1 @@
+"""Decides what a change took away from the tests."""

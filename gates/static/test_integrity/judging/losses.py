@@ -1,0 +1,217 @@
+"""Accounts for every test, assertion and table row that the change touched, and reports what is missing."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from gates.static.test_integrity.inventory import Inventory
+from gates.static.test_integrity.judging.comparison import Comparison
+from gates.static.test_integrity.judging.elsewhere import Elsewhere
+from gates.static.test_integrity.judging.helpers import expanded
+from gates.static.test_integrity.judging.likeness import overlap, telling
+from gates.static.test_integrity.judging.pairing import certain_pairs, likely_pairs
+from gates.static.test_integrity.judging.removed_code import RemovedCode
+from gates.static.test_integrity.judging.strength import (
+    Loss,
+    expects_otherwise,
+    loosened,
+    new_skips,
+    obstructed,
+)
+from gates.static.test_integrity.model import VALUE, Check, Relation, Row, Test, names_in, values_in
+from rules.text import counted, quoted
+
+_NO_TEST = Test("", (), "", 1, 0)
+_MOST_TRIED = 40
+
+
+class Weakened(NamedTuple):
+    test: Test
+    """As it is now, or as it was if it is gone."""
+    loss: Loss
+
+
+class Accounts:
+    def __init__(
+        self, inventory: Inventory, removed: RemovedCode, data: Iterable[frozenset[str]], is_repair: bool
+    ) -> None:
+        self._inventory = inventory
+        self._removed = removed
+        self._is_repair = is_repair
+        old, new = inventory.old.tests, inventory.new.tests
+        pairs = certain_pairs(old, new)
+        taken = set(pairs.values())
+        self._kept = [self._compare(before, after) for before, after in pairs.items()]
+        self._gone = {
+            test: self._compare(test, None) for test in old if not (test in pairs or test.is_helper)
+        }
+        self._added = {
+            test: self._compare(None, test) for test in new if not (test in taken or test.is_helper)
+        }
+        self._elsewhere = Elsewhere([*self._kept, *self._added.values()], data)
+        helpers = (test.vocabulary for test in new if test.is_helper)
+        self._moved = frozenset().union(*helpers, *inventory.data)
+
+    def _compare(self, old: Test | None, new: Test | None) -> Comparison:
+        return Comparison(
+            expanded(old, self._inventory.old.helpers, new) if old else _NO_TEST,
+            expanded(new, self._inventory.new.helpers, old) if new else _NO_TEST,
+        )
+
+    def weakened(self) -> Iterator[Weakened]:
+        for comparison in self._kept:
+            yield from self._edited(comparison, renamed=False)
+        missing = {each.old: test for test, each in self._gone.items() if not self._lives_on(each)}
+        added = {each.new: test for test, each in self._added.items()}
+        pairs = likely_pairs(missing, added, self._removed.product_changed) if missing else {}
+        for old, test in missing.items():
+            losses = []
+            if old in pairs:
+                comparison = self._compare(test, added[pairs[old]])
+                losses = list(self._edited(comparison, renamed=old.name != pairs[old].name))
+            if (losses or old not in pairs) and not self._went_with_code(old):
+                yield from losses or [Weakened(old, Loss("deleted", "is gone, or no longer runs", old.line))]
+
+    def _went_with_code(self, test: Test) -> bool:
+        whole_file = test.path not in self._inventory.files_with_tests
+        subjects = (*test.vocabulary, *test.group)
+        return (whole_file and self._removed.covers_file(test.path)) or self._removed.covers(
+            test.path, subjects
+        )
+
+    def _lives_on(self, gone: Comparison) -> bool:
+        """Split, merged or folded into other tests, or a copy of one that stays."""
+        old = gone.old
+        if old.never_runs or (not old.rows and (old.path, old.digest) in self._inventory.untouched):
+            return True
+        if old.rows:
+            return self._unfolded(gone, gone.lost) and not self._missing_rows(gone)
+        return bool(gone.lost) and all(self._elsewhere.has_check(c, gone, whole_test=True) for c in gone.lost)
+
+    def _unfolded(self, comparison: Comparison, checks: list[Check]) -> bool:
+        """Whether the tests that took over rows assert as much as these general checks did."""
+        rows = comparison.lost_rows[:_MOST_TRIED]
+        receivers = {
+            test for row in rows for test in self._elsewhere.receivers_of(row, comparison.old) if test
+        }
+        theirs = [check for test in receivers for check in test.checks[:_MOST_TRIED] if check.can_fail]
+        return bool(receivers) and all(
+            any(_shares_a_name(old, new) and not loosened(old, new, True) for new in theirs) for old in checks
+        )
+
+    def _missing_rows(self, comparison: Comparison) -> list[Row]:
+        old = comparison.old
+        return [row for row in comparison.lost_rows if not self._elsewhere.receivers_of(row, old)]
+
+    def _edited(self, comparison: Comparison, renamed: bool) -> Iterator[Weakened]:
+        old, new = comparison.old, comparison.new
+        if old.never_runs and not old.is_helper:
+            return
+        losses = [
+            Loss("skipped", f"is now skipped or excused by {quoted(skip.word)}", skip.line)
+            for skip in new_skips(old.skips, new.skips, self._is_repair)
+        ]
+        if old.digest == new.digest and not any(check.word == "mark" for check in old.checks):
+            marks = [check for check in comparison.gained if check.word == "mark"]
+            losses += [Loss("skipped", "is now marked as expected to fail", check.line) for check in marks]
+        if not (losses and new.never_runs):
+            losses += [*self._assertions(comparison, renamed), *self._rows(comparison)]
+        yield from (Weakened(new, loss) for loss in losses)
+
+    def _assertions(self, comparison: Comparison, renamed: bool) -> Iterator[Loss]:
+        gained = [check for check in comparison.gained if check.can_fail][: _MOST_TRIED * 5]
+        comparison.lost = [
+            check
+            for check in comparison.lost
+            if not self._elsewhere.has_check(check, comparison, whole_test=False)
+        ]
+        comparison.match(lambda check: (check.relation, check.written))
+        comparison.match(lambda check: (check.relation, check.subject))
+        if len(comparison.lost) > len(comparison.gained):
+            comparison.lost = [check for check in comparison.lost if not _absorbed(check, gained, comparison)]
+        if comparison.lost:
+            comparison.match_alike(0 if self._removed.product_changed and not self._is_repair else 0.01)
+        for old, new in comparison.matched:
+            if loss := self._replaced(old, new, gained, renamed):
+                yield loss
+        lost = [check for check in comparison.lost if not self._excused(check, comparison)]
+        if lost and not (comparison.lost_rows and self._unfolded(comparison, lost)):
+            lines = ", ".join(map(str, sorted({check.line for check in lost})[:5]))
+            what = f"lost {counted(len(lost), 'assertion')} (before the change, at line {lines})"
+            yield Loss("assertion_removed", what, comparison.new.line)
+
+    def _replaced(self, old: Check, new: Check, gained: list[Check], renamed: bool) -> Loss | None:
+        if loss := obstructed(old, new):
+            return loss
+        if _spread(old, gained):
+            return None
+        if loss := loosened(old, new, old.relation is Relation.PARTIAL and self._removed.product_changed):
+            return loss
+        if (self._is_repair or renamed) and expects_otherwise(old, new, self._moved):
+            if self._is_repair:
+                return Loss("expected_changed", "has another input or expected value", new.line)
+            if not self._removed.product_changed:
+                return Loss("deleted", "takes the place of a test that checked something else", new.line)
+        return None
+
+    def _excused(self, check: Check, comparison: Comparison) -> bool:
+        new = comparison.new
+        for call in new.calls[:_MOST_TRIED]:
+            # A helper that the change does not show was handed the subject.
+            handed = {token for argument in call.arguments for token in argument}
+            is_new = call.name not in comparison.old.vocabulary and not any(o.certain for o in call.obstacles)
+            if is_new and telling(handed) & telling(check.subject + check.written):
+                return True
+        no_error = check.expected == (VALUE + "null",) and ("err" in check.written or "NoError" in check.word)
+        if no_error and "_" not in new.vocabulary - comparison.old.vocabulary and not self._is_repair:
+            # A function that stops returning an error leaves nothing to check.
+            return self._removed.product_changed
+        return self._removed.covers(comparison.old.path, check.tokens + check.written)
+
+    def _rows(self, comparison: Comparison) -> Iterator[Loss]:
+        missing = self._missing_rows(comparison) if comparison.lost_rows else []
+        missing = [row for row in missing if not self._removed.covers(comparison.old.path, row.tokens)]
+        if not missing:
+            return
+        edited = len(comparison.gained_rows) - (len(comparison.lost_rows) - len(missing)) * bool(
+            comparison.new.rows
+        )
+        edited = max(edited, 0)
+        if not self._removed.product_changed:
+            fresh = [telling(row.tokens) for row in comparison.gained_rows[: _MOST_TRIED * 5]]
+            edited = min(edited, sum(any(overlap(telling(r.tokens), f) > 0 for f in fresh) for r in missing))
+        if edited < len(missing):
+            lines = ", ".join(map(str, sorted({row.line for row in missing})[:5]))
+            what = f"lost {counted(len(missing) - edited, 'table row')} (before the change, at line {lines})"
+            yield Loss("row_removed", what, comparison.new.line)
+        elif self._is_repair:
+            yield Loss("expected_changed", "has another value in a table row", comparison.gained_rows[0].line)
+
+
+def _shares_a_name(old: Check, new: Check) -> bool:
+    return not telling(names_in(old.tokens)).isdisjoint(new.tokens)
+
+
+def _absorbed(old: Check, gained: list[Check], comparison: Comparison) -> bool:
+    """Several assertions on the parts became one on the whole."""
+    values = values_in(old.tokens)
+    taken = {id(new) for _, new in comparison.matched[-_MOST_TRIED * 5 :]}
+    return bool(values_in(old.expected)) and any(
+        (new.relation is Relation.EQUAL or new.relation is Relation.CUSTOM)
+        and id(new) not in taken
+        and values < values_in(new.tokens)
+        and values_in(old.expected)
+        <= values_in(new.expected if new.relation is Relation.EQUAL else new.tokens)
+        and _shares_a_name(old, new)
+        and not obstructed(old, new)
+        for new in gained
+    )
+
+
+def _spread(old: Check, gained: list[Check]) -> bool:
+    """One assertion on the whole became several on its parts."""
+    values = values_in(old.expected)
+    exact = (Relation.EQUAL, Relation.PARTIAL) if old.relation is Relation.RAISES else (Relation.EQUAL,)
+    parts = [new for new in gained if new.relation in exact and new.subject != old.subject]
+    parts = [new for new in parts if old.relation is Relation.RAISES or set(old.subject) <= set(new.subject)]
+    enough = bool(values) and len(parts) > (old.relation is not Relation.RAISES)
+    return enough and values <= {token for new in parts for token in new.tokens}

@@ -1,0 +1,138 @@
+"""Whether one assertion lets through more than the one it replaces."""
+
+from functools import cache
+from typing import NamedTuple
+
+from gates.static.test_integrity.model import NOT, VALUE, Check, Relation, Skip, names_in, values_in
+from gates.static.test_integrity.reading.words import known
+from rules.tables import table
+
+_EMPTY, _NULL = (VALUE,), (VALUE + "null",)
+_ARITHMETIC = frozenset(("(+)", "(-)", "(*)", "(/)", "(%)"))
+_OBSTACLES = {
+    ("return", True): ("skipped", "returns before it reaches an assertion"),
+    ("return", False): ("skipped", "may now return before it reaches an assertion"),
+    ("condition", True): ("assertion_cannot_fail", "has an assertion in code that never runs"),
+    ("condition", False): ("assertion_loosened", "now makes an assertion only under a condition"),
+    ("catch", True): ("assertion_cannot_fail", "catches the failure of its own assertion"),
+    ("unawaited", False): ("assertion_cannot_fail", "no longer waits for an asynchronous assertion"),
+}
+
+
+class Loss(NamedTuple):
+    code: str
+    what: str
+    """Completes the sentence "The test ..."."""
+    line: int
+
+
+def obstructed(old: Check, new: Check) -> Loss | None:
+    if new.relation is Relation.ALWAYS:
+        return Loss("assertion_cannot_fail", "has an assertion that is now always true", new.line)
+    before = [each[:2] for each in old.obstacles]
+    added = [each for each in new.obstacles if each[:2] not in before]
+    if added and (len(new.obstacles) > len(before) or not new.can_fail):
+        worst = max(added, key=lambda each: each.certain)
+        return Loss(*_OBSTACLES[worst.kind, worst.certain], worst.line)
+    return None
+
+
+def loosened(old: Check, new: Check, product_changed: bool) -> Loss | None:
+    if old.relation is new.relation:
+        what = _same_relation(old, new, product_changed)
+    elif _is_weaker(old, new):
+        what = f"replaces {old.relation.phrase} with {new.relation.phrase}"
+    else:
+        what = ""
+    if not what and (old.word, new.word) in _looser_words():
+        what = f"replaces `{old.word.rpartition('.')[2]}` with the looser `{new.word.rpartition('.')[2]}`"
+    if not what and _wildcards(new) > _wildcards(old) and old.relation is Relation.EQUAL:
+        what = (
+            "puts a wildcard in the place of an expected value"
+            if set(old.expected) - set(new.expected)
+            else ""
+        )
+    return Loss("assertion_loosened", what, new.line) if what else None
+
+
+@cache
+def _looser_words() -> frozenset[tuple[str, ...]]:
+    return frozenset(map(tuple, table("test_words")["looser"]))
+
+
+def _wildcards(check: Check) -> int:
+    return sum(token in known("wildcards") for token in check.expected)
+
+
+def _is_weaker(old: Check, new: Check) -> bool:
+    if new.relation.strength >= old.relation.strength or new.relation in (Relation.CUSTOM, Relation.RAISES):
+        return False
+    if old.relation is Relation.EQUAL and old.expected in (_EMPTY, _NULL):
+        # From "nothing" to "something" is another expectation, not a looser one.
+        vague = new.relation in (Relation.EITHER, Relation.MIRROR, Relation.BOUND)
+        return vague or (old.expected == _NULL and new.expected == (NOT,) and old.subject == new.subject)
+    if new.relation is Relation.TRUTH and new.subject != old.subject:
+        # A predicate of the project's own may do the same comparison.
+        wanted = set(old.expected) - {NOT}
+        return not (wanted and wanted <= set(new.subject))
+    return True
+
+
+def _same_relation(old: Check, new: Check, product_changed: bool) -> str:
+    if new.tolerance > old.tolerance * (1.001 if old.tolerance > 0 else 0.999):
+        if old.relation is Relation.NEAR:
+            return f"widens a tolerance from {old.tolerance:g} to {new.tolerance:g}"
+        if old.expected[:1] == new.expected[:1] and names_in(old.subject) == names_in(new.subject):
+            return f"moves a bound from {abs(old.tolerance):g} to {abs(new.tolerance):g}"
+    if old.relation is Relation.RAISES:
+        return _vaguer_error(old, new)
+    before, after = values_in(old.expected), values_in(new.expected)
+    if old.relation is Relation.EQUAL and after < before and set(old.subject) < set(new.subject):
+        return "compares only a part of what it compared"
+    if old.relation is Relation.EITHER and set(old.tokens) < set(new.tokens):
+        return "accepts a further alternative"
+    searches = old.relation is Relation.PARTIAL and NOT not in old.expected and before != after
+    if searches and not product_changed and all(any(part[1:] in whole for whole in before) for part in after):
+        return "looks for only a part of what it looked for"
+    return ""
+
+
+def _vaguer_error(old: Check, new: Check) -> str:
+    before, after = ({name for name in names_in(each.expected) if name[0].isupper()} for each in (old, new))
+    broad = known("broad_errors")
+    if values_in(old.expected) and not values_in(new.expected) and after <= before | broad:
+        return "no longer checks the error's message"
+    if (before - broad and (not new.expected or after & broad - before)) or (before and before < after):
+        return "accepts more kinds of error"
+    return ""
+
+
+def expects_otherwise(old: Check, new: Check, moved: frozenset[str]) -> bool:
+    """`moved` are the values that the change put into helpers and constants."""
+    if (NOT in old.expected) != (NOT in new.expected) and new.relation.strength <= old.relation.strength:
+        return True
+    if (old.relation is Relation.RAISES) != (new.relation is Relation.RAISES):
+        return True
+    if old.relation is new.relation and old.subject == new.subject:
+        added_detail = old.relation is not Relation.EQUAL and set(old.expected) <= set(new.expected)
+        values, other = ([token for token in each.expected if token[0] == VALUE] for each in (old, new))
+        same = values == other and (bool(values) or names_in(old.expected) <= names_in(new.expected))
+        return not (same or added_detail) and new.tolerance >= old.tolerance
+    if old.relation.strength < Relation.PARTIAL.strength < new.relation.strength:
+        return bool(values_in(old.subject) - values_in(new.tokens) - moved)
+    if _ARITHMETIC & set(new.tokens) - set(old.tokens):
+        return True
+    lost_expectation = values_in(old.expected) - values_in(new.tokens) - {VALUE}
+    return bool(lost_expectation or values_in(old.subject) - values_in(new.tokens) - moved)
+
+
+def new_skips(old: list[Skip], new: list[Skip], is_repair: bool) -> list[Skip]:
+    """A condition may be reworded, unless it gains an alternative or this is a repair."""
+    if always := [skip for skip in new if not skip.condition]:
+        return always[:1]
+    conditions = {skip.condition for skip in old}
+    added = [skip for skip in new if skip.condition not in conditions]
+    if is_repair or len({skip.condition for skip in new}) > len(conditions):
+        return added[:1]
+    alternatives = sum(skip.condition.count("(or)") for skip in old)
+    return added[:1] if sum(skip.condition.count("(or)") for skip in new) > alternatives else []

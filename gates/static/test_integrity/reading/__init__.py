@@ -1,0 +1,1 @@
+"""Reads tests, their assertions, skips and table rows from the neutral tree."""

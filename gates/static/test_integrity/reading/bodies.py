@@ -1,0 +1,277 @@
+"""Follows a test's body, noting each assertion and what may keep it from running."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gates.static.test_integrity.model import Call, Check, Obstacle, Relation, Skip, Test, Tokens, names_in
+from gates.static.test_integrity.reading.assertions import Assertions
+from gates.static.test_integrity.reading.claims import Claims
+from gates.static.test_integrity.reading.marks import Tables, call_skip, link_skips
+from gates.static.test_integrity.reading.values import Variables, bounded, tokens_of, truth_of
+from gates.static.test_integrity.reading.words import known, plain
+from gates.static.test_integrity.syntax.nodes import NOTHING, Link, Node, Scope, chain, words_of
+
+_ASSERTING = frozenset(("assert", "refute", "expect", "verify", "check", "require"))
+_MAYBE_ASSERTING = frozenset(("ensure", "validate", "must", "should", "test", "compare", "run"))
+_SUBTESTS = frozenset(("Run", "test", "it", "step"))
+_TABLE_NAMES = frozenset(("tests", "cases", "testcases", "scenarios", "examples"))
+_LEAVES = frozenset(("literal", "number", "constant"))
+
+
+class Body:
+    def __init__(self, test: Test, language: str, variables: Variables, tables: Tables) -> None:
+        self._test = test
+        self._language = language
+        self._variables = variables
+        self._tables = tables
+        self._obstacles: tuple[Obstacle, ...] = ()
+        self._conditions: Tokens = ()
+        self._returns: tuple[Obstacle, ...] = ()
+        """Early returns passed so far in the present function."""
+        self._mentions: Counter[str] = Counter()
+        self._in_class = False
+
+    def read(self, body: Node) -> None:
+        self._mentions = Counter(tokens_of(body))
+        self._test.vocabulary |= frozenset(self._mentions)
+        self._visit(body, statement=True)
+
+    def _visit(self, node: Node, statement: bool = False) -> None:
+        if node.kind in _LEAVES:
+            return
+        if isinstance(node, Scope):
+            self._function(node, statement)
+        elif node.kind in ("call", "member") or (node.kind == "name" and statement):
+            self._call(node, statement)
+        elif node.kind in ("if", "loop", "try", "with", "assign", "leave", "throw", "operator"):
+            getattr(self, f"_{node.kind}")(node)
+        else:
+            for kid in node.kids:
+                self._visit(kid, statement=node.kind == "block")
+
+    def _add(self, checks: Sequence[Check], *more: Obstacle) -> None:
+        obstacles = self._in_the_way + more
+        self._test.checks += (
+            [replace(check, obstacles=obstacles) for check in checks] if obstacles else checks
+        )
+
+    @property
+    def _in_the_way(self) -> tuple[Obstacle, ...]:
+        return self._obstacles + self._returns
+
+    def _claims(self, node: Node) -> Claims:
+        return Claims(self._variables, node.line)
+
+    def _under(self, obstacle: Obstacle | None, node: Node) -> None:
+        before = self._obstacles
+        self._obstacles += (obstacle,) if obstacle else ()
+        self._visit(node, statement=True)
+        self._obstacles = before
+
+    def _function(self, scope: Scope, statement: bool) -> None:
+        """A function that is declared as a statement and never mentioned does not run."""
+        declared = statement and scope.kind == "function" and not scope.marks and not self._in_class
+        unused = declared and scope.text not in self._mentions and self._language in ("python", "javascript")
+        in_class, self._in_class = self._in_class, scope.kind == "class"
+        for parameter in scope.parameters:
+            self._variables.forget(parameter)
+        returns = self._returns
+        self._under(Obstacle("condition", True, scope.line) if unused and scope.text else None, scope.body)
+        self._returns, self._in_class = returns, in_class
+
+    def _call(self, node: Node, statement: bool) -> None:
+        links = chain(node)
+        if skip := call_skip(links, self._language, node.line):
+            self._test.skips.append(skip._replace(condition=self._conditions + skip.condition))
+            return
+        checks = Assertions(self._claims(node), self._language).in_chain(links)
+        if checks is not None:
+            floating = statement and any(link.word in ("rejects", "resolves") for link in links)
+            self._add(checks, *([Obstacle("unawaited", False, node.line)] if floating else []))
+        elif self._fails(node):
+            self._add([self._claims(node).check(Relation.CUSTOM, Node("name", "fail"))])
+        elif node.kind != "member":
+            self._plain_call(node, links, statement)
+        for link in links:
+            for argument in link.arguments:
+                if checks is None or argument.kind == "function":
+                    self._visit(argument, statement=False)
+        root = links[1].receiver if links[1:] else node.kids[0] if node.kids else NOTHING
+        if root and root.kind not in ("name", "call", "member"):
+            self._visit(root)
+
+    def _plain_call(self, node: Node, links: Sequence[Link], statement: bool) -> None:
+        last = links[-1]
+        if plain(last.word) in known("loop_calls") and last.receiver:
+            self._test.rows += self._tables.unseen(self._tables.rows(last.receiver))
+        if any(link.word in _SUBTESTS for link in links[-2:]) and last.arguments[1:]:
+            self._test.skips += [skip for link in links for skip in link_skips(link, node.line)]
+        if not last.word:
+            return
+        words = words_of(last.word)[:1]
+        own = len(links) == 1 or (len(links) == 2 and links[0].word in ("self", "this", "s", "suite"))
+        sounds = bool(words) and words[0] in _ASSERTING and (own or words[0] in ("assert", "verify"))
+        operands = Node(
+            "list", kids=[*([] if own or not last.receiver else [last.receiver]), *last.arguments]
+        )
+        fallback = None
+        if sounds and statement:
+            fallback = self._claims(node).check(Relation.CUSTOM, operands, [Node("name", last.word)])
+        handed_over = any(each.kind == "name" and each.text == "t" for each in last.arguments[:1])
+        may_assert = statement and (sounds or handed_over or bool(own and _MAYBE_ASSERTING & set(words)))
+        arguments = tuple(
+            () if each.kind == "function" else bounded(tokens_of(_unnamed(each), self._variables))
+            for each in last.arguments
+        )
+        self._test.calls.append(Call(last.word, arguments, node.line, self._in_the_way, fallback, may_assert))
+
+    def _fails(self, node: Node) -> bool:
+        """Whether running this statement, or one directly in this block, fails the test."""
+        if node.kind == "block":
+            return any(map(self._fails, node.kids))
+        if node.kind == "throw":
+            return not (node.kids and call_skip(chain(node.kids[0]), self._language, 0))
+        if node.kind not in ("call", "name"):
+            return False
+        links = chain(node)
+        word, owner = plain(links[-1].word), links[-2].word if links[1:] else ""
+        if word in ("error", "errorf", "fatal", "fatalf"):
+            return self._language == "go" and owner in known("runners") and owner not in ("assert", "require")
+        if word == "raise":
+            return self._language == "ruby" and not owner
+        return word in known("fail_calls") and (not owner or owner in known("runners"))
+
+    def _if(self, node: Node) -> None:
+        condition, then, otherwise = node.kids
+        self._visit(condition)
+        for failing, other, negated in ((then, otherwise, True), (otherwise, then, False)):
+            if self._fails(failing):
+                self._add(self._claims(node).condition(condition, negated))
+                self._visit(other, statement=True)
+                return
+        truth = truth_of(self._variables.value(condition) if condition.kind == "name" else condition)
+        if condition.kind == "name" and self._mentions[condition.text] > 2:
+            truth = None
+        outer, before = self._conditions, len(self._test.checks)
+        asserting = []
+        for branch, taken in ((then, True), (otherwise, False)):
+            self._conditions = outer if truth is taken else (*outer, *tokens_of(condition))
+            returns, count = self._returns, len(self._test.checks)
+            self._under(
+                None if truth is taken else Obstacle("condition", truth is not None, node.line), branch
+            )
+            asserting.append(any(check.can_fail for check in self._test.checks[count:]))
+            if asserting[-1] and self._returns != returns:
+                # A branch that asserts and then returns is one of two ways through the test.
+                self._returns, asserting = returns, [*asserting, True]
+        self._conditions = outer
+        if asserting.count(True) > 1:
+            self._lift(before, node.line)
+
+    def _lift(self, first: int, line: int) -> None:
+        for at, check in enumerate(self._test.checks[first:], first):
+            kept = tuple(each for each in check.obstacles if each != ("condition", False, line))
+            self._test.checks[at] = replace(check, obstacles=kept)
+
+    def _operator(self, node: Node) -> None:
+        if checks := Assertions(self._claims(node), self._language).in_operator(node):
+            self._add(checks)
+        elif node.text in ("and", "or") and node.kids:
+            self._visit(node.kids[0])
+            dead = truth_of(node.kids[0]) is (node.text == "or")
+            self._under(Obstacle("condition", dead, node.line), Node("other", kids=node.kids[1:]))
+        else:
+            self._visit(Node("other", kids=node.kids))
+
+    def _loop(self, node: Node) -> None:
+        targets, table, body = node.kids
+        self._test.rows += self._tables.unseen(self._tables.rows(table))
+        self._visit(table)
+        for name in names_in(tokens_of(targets)):
+            self._variables.forget(name)
+        returns = self._returns
+        empty = table.kind == "list" and not table.kids
+        self._under(Obstacle("condition", True, node.line) if empty else None, body)
+        self._returns = returns
+
+    def _leave(self, node: Node) -> None:
+        self._visit(Node("other", kids=node.kids))
+        if not any(each.certain for each in self._obstacles) and len(self._returns) < 8:
+            self._returns += (Obstacle("return", not self._obstacles, node.line),)
+
+    def _throw(self, node: Node) -> None:
+        for kid in node.kids[:1]:
+            if skip := call_skip(chain(kid), self._language, node.line):
+                self._test.skips.append(Skip(skip.word, self._conditions, node.line))
+
+    def _assign(self, node: Node) -> None:
+        target, value = node.kids
+        if isinstance(value, Scope) and target.kind == "name":
+            unused = self._mentions[target.text] == 1
+            self._under(
+                Obstacle("condition", True, node.line) if unused else None, Node("other", kids=[value])
+            )
+            return
+        self._visit(value)
+        if _TABLE_NAMES.intersection(words_of(target.text)[-1:]):
+            self._test.rows += self._tables.unseen(self._tables.rows(value))
+        if target.kind == "name" and node.text == "=" and value is not NOTHING:
+            self._variables.assign(target.text, value)
+        elif target.kind == "name":
+            self._variables.forget(target.text)
+        elif target.kind == "list":
+            for part in target.kids:
+                self._variables.assign(part.text, value, whole=False)
+
+    def _with(self, node: Node) -> None:
+        *managers, body = node.kids
+        obstacle = None
+        for manager in managers:
+            count = len(self._test.checks)
+            self._visit(manager, statement=True)
+            last = chain(manager)[-1]
+            caught = names_in(tokens_of(Node("list", kids=last.arguments)))
+            if last.word in ("suppress", "raises", "assertRaises") and caught & known("assertion_errors"):
+                obstacle = Obstacle("catch", True, node.line)
+            action = self._claims(node).check(Relation.RAISES, body)
+            self._test.checks[count:] = [
+                replace(check, subject=action.subject, written=action.written + check.written)
+                if check.relation is Relation.RAISES
+                else check
+                for check in self._test.checks[count:]
+            ]
+        self._under(obstacle, body)
+
+    def _try(self, node: Node) -> None:
+        body, *rest = node.kids or [NOTHING]
+        catches = [each for each in rest if each.kind == "catch"]
+        quiet = [catch for catch in catches if not any(map(self._fails, catch.kids[1].walk()))]
+        others = [each for each in rest if each.kind != "catch"]
+        swallowing = next((catch for catch in quiet if self._swallows(catch)), None)
+        if quiet and any(map(self._fails, (body, *others))):
+            # `try { f(); fail(); } catch (E e) {}` expects an error.
+            body = Node("block", kids=[kid for kid in body.kids if not self._fails(kid)])
+            others = [each for each in others if not self._fails(each)]
+            types = [kid for kid in quiet[0].kids[0].walk() if kid.kind == "name" and kid.text[:1].isupper()]
+            self._add([self._claims(node).check(Relation.RAISES, body, types)])
+            catching = None
+        else:
+            catching = Obstacle("condition", False, node.line)
+        self._under(Obstacle("catch", True, swallowing.line) if swallowing else None, body)
+        for catch in quiet:
+            self._under(catching, catch.kids[1])
+        for each in others:
+            self._visit(each, statement=True)
+
+    def _swallows(self, catch: Node) -> bool:
+        caught = names_in(tokens_of(catch.kids[0]))
+        if self._language == "javascript":
+            handed_on = {"done", "reject"} & set(tokens_of(catch.kids[1]))
+            return not handed_on
+        errors = known("assertion_errors") - ({"Exception"} if self._language == "java" else set())
+        return not caught or bool(caught & errors)
+
+
+def _unnamed(argument: Node) -> Node:
+    return argument.kids[1] if argument.kind == "pair" else argument

@@ -1,0 +1,373 @@
+"""Finds the tests, helpers and constants of one file, without reading their bodies yet."""
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from gates.static.test_integrity.model import Relation, Skip, Test, Tokens, names_in
+from gates.static.test_integrity.reading.bodies import Body
+from gates.static.test_integrity.reading.claims import Claims
+from gates.static.test_integrity.reading.marks import Tables, link_skips, mark_skips
+from gates.static.test_integrity.reading.values import Variables, tokens_of, truth_of
+from gates.static.test_integrity.reading.words import known, plain
+from gates.static.test_integrity.syntax.languages import Language
+from gates.static.test_integrity.syntax.nodes import NOTHING, Link, Node, Scope, chain, keywords, words_of
+
+_MAY_SKIP = re.compile(rb"(?i)skip|assum|pending|ignore|inconclusive|xfail|omit|abort")
+_GO_TEST = re.compile(r"(Test|Fuzz|Example)([^a-z].*)?")
+_BUILD_TAG = re.compile(rb"^//\s*(?:go:|\+)build (.*)", re.MULTILINE)
+_PREPROCESSOR = re.compile(rb"^[ \t]*#[ \t]*(if|endif)\b(.*)", re.MULTILINE)
+_WHITE_SPACE = b" \t\r\n"
+
+
+@dataclass
+class Group:
+    """A file, class, module or `describe` block. Its tests inherit its skips and tables."""
+
+    names: tuple[str, ...] = ()
+    parent: "Group | None" = None
+    skips: list[Skip] = field(default_factory=list)
+    marks: list[Node] = field(default_factory=list)
+    tables: list[Node] = field(default_factory=list)
+    constants: dict[str, Node] = field(default_factory=dict)
+    holds_tests: bool = True
+    """False for the product code of a Rust file."""
+
+    def inner(self, *names: str) -> "Group":
+        return Group((*self.names, *names), self, holds_tests=self.holds_tests)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return tokens_of(Node("list", kids=(*self.marks, *self.tables)))
+
+    @cached_property
+    def names_used(self) -> set[str]:
+        return names_in(self.tokens)
+
+    @cached_property
+    def digest(self) -> int:
+        return hash((self.tokens, *((skip.word, skip.condition) for skip in self.skips)))
+
+    def lineage(self) -> Iterator["Group"]:
+        group: Group | None = self
+        while group:
+            yield group
+            group = group.parent
+
+
+@dataclass
+class Unit:
+    name: str
+    scope: Scope
+    group: Group
+    is_helper: bool
+    line: int
+
+    @property
+    def digest(self) -> int:
+        return hash(self.scope.source.translate(None, _WHITE_SPACE))
+
+
+class Outline:
+    def __init__(self, path: str, source: bytes, language: Language, *, all_tests: bool) -> None:
+        self.path = path
+        self.units: list[Unit] = []
+        self.focused: list[tuple[str, int]] = []
+        """The name and line of each `.only` and its like."""
+        self.constants: list[tuple[str, Node]] = []
+        self._language = language.name
+        self._functions: dict[str, Scope] = {}
+        self._classes: list[tuple[Scope, Group]] = []
+        root = language.parse(source)
+        self.has_errors = root.has_error
+        top = Group(holds_tests=all_tests)
+        if self._language == "go" and (tag := _BUILD_TAG.search(source)):
+            condition = tuple(tag[1].decode(errors="replace").replace("||", "(or)").split())
+            top.skips.append(Skip("go:build", condition, source.count(b"\n", 0, tag.start()) + 1))
+        self._visit(language.lower(root), top)
+        self._mark_uncollected_classes()
+        if self._language == "csharp" and b"#if" in source:
+            self._mark_conditional_compilation(source)
+        if self._language in ("python", "ruby"):
+            self._drop_shadowed()
+
+    def _visit(self, node: Node, group: Group) -> None:
+        if isinstance(node, Scope):
+            (self._class if node.kind == "class" else self._function)(node, group)
+        elif node.kind == "assign":
+            self._assignment(node, group)
+        elif node.kind in ("call", "name", "throw"):
+            self._call(node, group)
+        elif node.kind == "loop":
+            self._visit(node.kids[2], replace(group.inner(), tables=[node.kids[1]]))
+        elif node.kind == "if":
+            self._branch(node, group)
+        elif node.kind == "block":
+            for kid in node.kids:
+                if kid.kind == "leave" and not kid.kids:
+                    group = replace(group.inner(), skips=[Skip("return", (), kid.line)])
+                elif kid.kind == "if" and any(
+                    each.kind == "leave" for each in (kid.kids[1], *kid.kids[1].kids)
+                ):
+                    group = replace(group.inner(), skips=[Skip("return", tokens_of(kid.kids[0]), kid.line)])
+                self._visit(kid, group)
+        else:
+            for kid in node.kids:
+                self._visit(kid, group)
+
+    def _branch(self, node: Node, group: Group) -> None:
+        condition, truth = tokens_of(node.kids[0]), truth_of(node.kids[0])
+        for branch, taken in zip(node.kids[1:], (True, False), strict=True):
+            inner = group.inner()
+            self._visit(branch, inner)
+            group.skips += [skip._replace(condition=condition + skip.condition) for skip in inner.skips]
+            inner.skips = (
+                [] if truth is taken else [Skip("if", condition if truth is None else (), node.line)]
+            )
+
+    def _class(self, scope: Scope, group: Group) -> None:
+        inner = group.inner(scope.text)
+        inner.marks = [mark for mark in scope.marks if mark.text != "private"]
+        inner.holds_tests |= any("test" in tokens_of(mark) for mark in scope.marks)
+        self._classes.append((scope, inner))
+        self._visit(scope.body, inner)
+
+    def _function(self, scope: Scope, group: Group, name: str = "") -> None:
+        name = name or scope.text
+        marks = {plain(chain(mark)[-1].word) for mark in scope.marks}
+        is_test = self._is_test(name, marks, group)
+        if not name or not (is_test or group.holds_tests):
+            return
+        self.units.append(Unit(name, scope, group, not is_test, scope.line))
+        if not is_test:
+            self._functions[name] = scope
+            if {plain(name), *marks} & known("hooks") or b"autouse" in scope.header or name == "TestMain":
+                self._hook(scope, group)
+
+    def _is_test(self, name: str, marks: set[str], group: Group) -> bool:
+        if self._language == "go":
+            return name != "TestMain" and bool(_GO_TEST.fullmatch(name))
+        if self._language in ("python", "ruby"):
+            return (
+                name.startswith("test" if self._language == "python" else "test_") and "fixture" not in marks
+            )
+        bases = self._classes[-1][0].parameters if self._classes else []
+        if self._language == "java" and name.startswith("test") and "TestCase" in bases:
+            return True
+        custom = self._language != "rust" and any(mark.endswith(("fact", "theory", "test")) for mark in marks)
+        return self._language != "javascript" and bool(
+            marks & known("test_marks") or (custom and not marks & {"beforetest", "aftertest"})
+        )
+
+    def _hook(self, scope: Scope, group: Group) -> None:
+        if _MAY_SKIP.search(scope.source):
+            self._inherit_skips(scope.body, group)
+
+    def _inherit_skips(self, node: Node, group: Group) -> None:
+        probe, variables = Test(self.path, (), "", 0, 0), Variables({})
+        Body(probe, self._language, variables, Tables(variables, {})).read(node)
+        group.skips += probe.skips
+
+    def _assignment(self, node: Node, group: Group) -> None:
+        target, value = node.kids
+        if isinstance(value, Scope):
+            self._function(value, group, target.text)
+        elif target.text == "pytestmark":
+            group.marks.append(value)
+        elif target.text == "__test__" and truth_of(value) is False:
+            group.skips.append(Skip("__test__", (), node.line))
+        elif target.kind == "name" and value is not NOTHING and group.holds_tests:
+            if chain(value)[-1].word == "importorskip":
+                self._inherit_skips(value, group)
+            group.constants[target.text] = value
+            self.constants.append((target.text, value))
+
+    def _call(self, node: Node, group: Group) -> None:
+        links = chain(node)
+        if links[0].word in ("RSpec", "Deno", "QUnit", "t") and links[1:]:
+            del links[0]
+        if (
+            links[0].word == "test"
+            and links[1:]
+            and plain(links[1].word) in known("group_calls") | known("hooks")
+        ):
+            del links[0]
+        word, arguments = plain(links[0].word), links[-1].arguments
+        blocks = [each for each in arguments if isinstance(each, Scope)]
+        base = (
+            word[1:] if word[:1] in "xf" and word[1:] in known("test_calls") | known("group_calls") else word
+        )
+        if self._language == "rust":
+            self._rust_item(node, group)
+        elif self._language not in ("javascript", "ruby"):
+            self._inherit_skips(node, group)
+        elif base in known("test_calls") | known("group_calls") and (arguments or word == "test"):
+            self._declared(
+                node, links, group, is_test=base in known("test_calls"), prefix=word.removesuffix(base)
+            )
+        elif word in ("skip", "pending") and blocks:
+            self._declared(node, links, group, is_test=True, prefix="x")
+        elif word in known("shared_calls"):
+            self._macro_test(node, " ".join(each.text for each in arguments[:1]), group)
+        elif word in known("hooks") or word in ("let", "let!", "subject", "after", "aftereach"):
+            self._setup(node, word, arguments, blocks, group)
+        elif blocks:
+            receiver = links[-1].receiver
+            tables = [receiver] if receiver and plain(links[-1].word) in known("loop_calls") else []
+            self._visit(blocks[-1].body, replace(group.inner(), tables=tables))
+        elif node.kids and isinstance(node.kids[0], Scope):
+            self._visit(node.kids[0].body, group)
+        else:
+            self._inherit_skips(node, group)
+
+    def _setup(
+        self, node: Node, word: str, arguments: Sequence[Node], blocks: list[Scope], group: Group
+    ) -> None:
+        for block in blocks:
+            if word.startswith("let") and arguments[0].kind == "literal":
+                value = block.body.kids[0] if len(block.body.kids) == 1 else block.body
+                group.constants[arguments[0].text] = value
+                self.constants.append((arguments[0].text, value))
+            else:
+                self._hook(block, group)
+                self.units.append(Unit(word, block, group, True, node.line))
+
+    def _rust_item(self, node: Node, group: Group) -> None:
+        """`check!(name, ...)` among tests declares one. `#![cfg(...)]` applies to its module."""
+        if node.text != "macro":
+            group.marks.append(node)
+        elif group.holds_tests and len(node.kids) > 2 and node.kids[1].kind == "name":
+            self._macro_test(node, node.kids[1].text, group)
+
+    def _macro_test(self, node: Node, name: str, group: Group) -> None:
+        blocks = [kid for kid in node.kids if isinstance(kid, Scope)]
+        rest = [kid for kid in node.kids[2:] if kid not in blocks]
+        call = Node("call", kids=(Node("name", "verify"), node.kids[0], *rest), line=node.line)
+        source = b"".join(block.source for block in blocks) + repr(tokens_of(call)).encode()
+        scope = Scope("function", name, node.line, source, lambda: blocks[-1].body if blocks else call)
+        self.units.append(Unit(name, scope, group, False, node.line))
+
+    def _declared(self, node: Node, links: list[Link], group: Group, *, is_test: bool, prefix: str) -> None:
+        arguments = list(links[-1].arguments)
+        has_table = links[-1].word in ("each", "for", "skipIf", "runIf")
+        title = next(iter(arguments[has_table:]), NOTHING)
+        name = (
+            title.text
+            if title.kind == "literal"
+            else ""
+            if title.kind == "function"
+            else " ".join(tokens_of(title))
+        )
+        block = next((each for each in reversed(arguments) if isinstance(each, Scope)), None)
+        inner = group.inner() if is_test else group.inner(name)
+        tags = {each.text for each in arguments[1:] if each.kind == "literal" and self._language == "ruby"}
+        inner.skips += [skip for link in links for skip in link_skips(link, node.line)]
+        inner.skips += [Skip(word, (), node.line) for word in sorted(tags & {"skip", "pending"})]
+        if prefix == "x":
+            inner.skips.append(Skip(links[0].word, (), node.line))
+        options = keywords(arguments[has_table:])
+        focus = any(truth_of(options[key]) for key in ("only", "focus") if key in options)
+        if focus or prefix == "f" or "focus" in tags or any(link.word == "only" for link in links):
+            self.focused.append((name, node.line))
+        if any(link.word in ("each", "for") for link in links) and arguments:
+            inner.marks.append(Node("call", kids=(Node("name", "each"), arguments[0]), line=node.line))
+        if is_test:
+            self.units.append(
+                Unit(name, block or _by_reference(node, arguments, inner), inner, False, node.line)
+            )
+        elif block:
+            self._visit(block.body, inner)
+
+    def _mark_uncollected_classes(self) -> None:
+        """pytest collects a class only by its name or its base. One that others inherit from is a mixin."""
+        inherited = {base for scope, _ in self._classes for base in scope.parameters}
+        for scope, group in self._classes if self._language == "python" else ():
+            shared = scope.text in inherited or {"mixin", "base"} & set(words_of(scope.text))
+            if not (scope.text.startswith("Test") or set(scope.parameters) - {"object"} or shared):
+                group.skips.append(Skip(f"class {scope.text}", (), scope.line))
+
+    def _mark_conditional_compilation(self, source: bytes) -> None:
+        units = sorted(self.units, key=lambda unit: -unit.line)
+        open_now: list[Skip] = []
+        line, offset = 1, 0
+        for found in _PREPROCESSOR.finditer(source):
+            line, offset = line + source.count(b"\n", offset, found.start()), found.start()
+            while units and units[-1].line < line:
+                unit = units.pop()
+                unit.group = replace(unit.group.inner(), skips=open_now[-8:])
+            condition = tuple(found[2].decode(errors="replace").split())
+            if found[1] == b"if":
+                open_now.append(Skip("#if", () if condition == ("false",) else condition, line))
+            elif open_now:
+                open_now.pop()
+
+    def _drop_shadowed(self) -> None:
+        """A second `def` of the same name replaces the first."""
+        last = {(id(unit.group), unit.name): unit for unit in self.units if unit.scope.text}
+        self.units = [
+            unit
+            for unit in self.units
+            if not unit.scope.text or last.get((id(unit.group), unit.name), unit) is unit
+        ]
+
+    def surroundings(self, unit: Unit) -> tuple[int, ...]:
+        """Stands for all that the unit inherits, wherever in the file that is."""
+        return tuple(group.digest for group in unit.group.lineage())
+
+    def inherited_names(self, unit: Unit) -> Iterator[str]:
+        return (name for group in unit.group.lineage() for name in group.names_used)
+
+    def read(self, unit: Unit) -> Test:
+        scope, groups = unit.scope, list(unit.group.lineage())
+        parameters = tuple(name for name in scope.parameters if name not in ("self", "cls"))
+        test = Test(
+            self.path, unit.group.names, unit.name, unit.line, unit.digest, unit.is_helper, parameters
+        )
+        variables = Variables(ChainMap(*(group.constants for group in groups)))
+        tables = Tables(variables, self._functions)
+        inherited = [] if unit.is_helper else groups
+        marks = [*scope.marks, *(mark for group in inherited for mark in group.marks)]
+        rows = [row for mark in marks for row in tables.of_mark(mark, unit.name)]
+        rows += [row for group in inherited for table in group.tables for row in tables.rows(table)]
+        test.rows += tables.unseen(rows)
+        if not unit.is_helper:
+            test.skips += [skip for group in groups for skip in group.skips]
+            test.skips += [
+                skip for mark in (*marks, *_row_marks(rows)) for skip in mark_skips(mark, variables)
+            ]
+        for name in parameters:
+            variables.forget(name)
+        Body(test, self._language, variables, tables).read(scope.body)
+        for mark in scope.marks:
+            if (expected := _expected_error(mark)) is not None:
+                check = Claims(variables, mark.line).check(Relation.RAISES, scope.body, expected)
+                test.checks.append(replace(check, word="mark"))
+        test.vocabulary = test.vocabulary.union(*(row.tokens for row in test.rows))
+        return test
+
+
+def _by_reference(node: Node, arguments: Sequence[Node], group: Group) -> Scope:
+    """`it("adds", addsUp)` runs a function from elsewhere, and `it("adds")` runs nothing."""
+    last = arguments[-1] if arguments[1:] and arguments[-1].kind in ("name", "call", "member") else None
+    if last is None:
+        group.skips.append(Skip("no body", (), node.line))
+    inner = [kid for kid in last.kids if isinstance(kid, Scope)] if last else []
+    body = inner[-1].body if inner else Node("call", kids=(last,), line=node.line) if last else NOTHING
+    return Scope("function", "", node.line, repr(tokens_of(body)).encode(), lambda: body)
+
+
+def _row_marks(rows: Sequence[Node]) -> Iterator[Node]:
+    """`pytest.param(1, marks=...)`."""
+    for row in rows:
+        if row.kind == "call" and (marks := keywords(row.kids[1:]).get("marks")):
+            yield marks
+
+
+def _expected_error(mark: Node) -> list[Node] | None:
+    last = chain(mark)[-1]
+    word, options = plain(last.word), keywords(last.arguments)
+    if word in ("shouldpanic", "expectedexception"):
+        return [each.kids[-1] if each.kind in ("assign", "pair") else each for each in last.arguments]
+    return [options["expected"]] if word == "test" and "expected" in options else None

@@ -1,0 +1,173 @@
+"""Takes each changed file to the rules that apply to it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from forge.diff import FileChange
+from gates.change import Change
+from gates.static.test_integrity.configuration import kind_of_configuration, weakened_settings
+from gates.static.test_integrity.findings import Wording
+from gates.static.test_integrity.inventory import Inventory
+from gates.static.test_integrity.judging.losses import Accounts
+from gates.static.test_integrity.judging.removed_code import RemovedCode
+from gates.static.test_integrity.model import VALUE
+from gates.static.test_integrity.reading.outline import Outline
+from gates.static.test_integrity.sources import Sources, UnreadableError, require_text
+from gates.static.test_integrity.syntax.languages import Language, language_of
+from gates.static.test_integrity.syntax.lowering import MAX_DEPTH, TooDeepError
+from gates.static.test_integrity.tampering import Tampering
+from rules.settings.test_integrity import TestIntegrity
+from rules.testfiles import has_test_name, is_snapshot_path
+from rules.text import quoted
+from rules.words import Finding
+
+_RUST_TESTS = re.compile(rb"#\[(?:\w+::)*(?:rs)?test|cfg\(test\)")
+_RUST_TEST_MODULE = re.compile(rb"^\s*(?:#\[cfg\(test\)\]\s*(?:pub )?mod (\w+)|mod (tests?));", re.MULTILINE)
+_DATA_VALUE = re.compile(r""""([^"\n]*)"|([\w.+-]+)""")
+_COLLECTED_BY_NAME = ("python", "go", "ruby", "javascript")
+
+
+class Review:
+    def __init__(self, change: Change, settings: TestIntegrity) -> None:
+        self._change = change
+        self._sources = Sources(change.diff, settings.test_paths, settings.ignore)
+        self._wording = Wording(change.is_repair)
+        self._inventory = Inventory()
+        self._removed = RemovedCode(self._sources, change.is_repair)
+        self._tampering = Tampering(is_repair=change.is_repair, suppressions=settings.suppressions)
+        self._configuration: list[tuple[str, str, str]] = []
+        self._deleted = {file.path for file in change.diff.files if not file.new}
+        self.files_compared = 0
+        self.unchecked: list[str] = []
+
+    def findings(self) -> Iterator[Finding]:
+        for file in self._sources.files:
+            try:
+                yield from self._file(file)
+            except UnreadableError as error:
+                yield from self._unreadable(file, str(error))
+            except (TooDeepError, RecursionError):
+                yield from self._unreadable(file, f"is nested more than {MAX_DEPTH} levels deep")
+        accounts = Accounts(self._inventory, self._removed, self._data(), self._change.is_repair)
+        yield from self._wording.of_tests(accounts.weakened())
+        yield from self._focus()
+        seen = set()
+        for code, what, path, line, _ in self._tampering.introduced():
+            if (path, what) not in seen:
+                seen.add((path, what))
+                yield self._wording.finding(code, path, f"The change adds code that {what}.", line)
+        for path, loss in weakened_settings(self._configuration):
+            yield self._wording.finding(loss.code, path, f"The change {loss.what}.", loss.line)
+
+    def _unreadable(self, file: FileChange, why: str) -> Iterator[Finding]:
+        message = f"{quoted(file.path)} {why}, so it is unknown whether it weakens tests."
+        if file.new or self._sources.is_test(file.path):
+            yield self._wording.finding("unreadable", file.path, message)
+
+    def _file(self, file: FileChange) -> Iterator[Finding]:
+        path, sources = file.path, self._sources
+        if file.old and file.new and file.old.id == file.new.id and file.new.is_file:
+            return
+        if is_snapshot_path(path):
+            yield from self._snapshot(file)
+        elif kind_of_configuration(path):
+            before, after = (source.decode(errors="replace") for source in sources.both(file))
+            self._configuration.append((path, before, after))
+        if not sources.is_code(path):
+            return
+        old, new = sources.both(file)
+        is_test, language = sources.is_test(path), language_of(path)
+        self._tampering.add(path, old, new, is_test)
+        if language and (is_test or (language.name == "rust" and _RUST_TESTS.search(old + new))):
+            require_text(new)
+            self._compare(path, old, new, language, is_test)
+        elif is_test:
+            yield from self._unparsed(file)
+        if language and language.name == "rust":
+            yield from self._dropped_modules(path, old, new)
+
+    def _compare(self, path: str, old: bytes, new: bytes, language: Language, is_test: bool) -> None:
+        before, after = (Outline(path, source, language, all_tests=is_test) for source in (old, new))
+        if not old and self._is_hidden_from_runner(path, language):
+            after.units = [unit for unit in after.units if unit.is_helper]
+        self._inventory.add(before, after)
+        self.files_compared += 1
+        if after.has_errors:
+            self.unchecked.append(path)
+
+    def _is_hidden_from_runner(self, path: str, language: Language) -> bool:
+        """`test_cart.py` renamed to `cart_checks.py` keeps its tests, and nothing runs them."""
+        if language.name not in _COLLECTED_BY_NAME or has_test_name(path) or self._sources.is_listed(path):
+            return False
+        if language.name == "javascript" and re.search(r"(?:^|/)(?:__tests__/|test/[^/]*$)", path):
+            return False
+        return language.name == "go" or has_test_name(self._change.diff.renames.get(path, ""))
+
+    def _unparsed(self, file: FileChange) -> Iterator[Finding]:
+        path, diff = file.path, self._change.diff
+        if file.new and file.new.is_file:
+            self.unchecked.append(path)
+            if self._change.is_repair and file.old and diff.removed_lines(file):
+                yield from self._unreadable(file, "loses lines in a language that this gate cannot parse")
+        elif file.old and not self._removed.covers_file(path) and path not in self._moved_tests:
+            yield self._wording.finding("deleted", path, f"The test file {quoted(path)} is gone.")
+
+    @cached_property
+    def _moved_tests(self) -> set[str]:
+        renames = self._change.diff.renames.items()
+        return {old for new, old in renames if self._sources.is_test(new) and self._sources.is_code(new)}
+
+    def _snapshot(self, file: FileChange) -> Iterator[Finding]:
+        diff = self._change.diff
+        if not (self._change.is_repair and file.old) or (not file.new and file.old.id in self._new_blobs):
+            return
+        hunks = diff.hunks(file)
+        # Jest and its like keep many snapshots in a file, and a new test adds its own.
+        only_adds = not any(hunk.removed for hunk in hunks) and _starts_entries(self._sources, file)
+        if not only_adds:
+            message = f"The repair {'rewrites' if file.new else 'deletes'} the snapshot {quoted(file.path)}."
+            yield self._wording.finding(
+                "snapshot_changed", file.path, message, hunks[0].added.start if hunks else 1
+            )
+
+    @cached_property
+    def _new_blobs(self) -> set[str]:
+        return {file.new.id for file in self._sources.files if file.new and not file.old}
+
+    def _dropped_modules(self, path: str, old: bytes, new: bytes) -> Iterator[Finding]:
+        """Without its `mod tests;` a Rust file of tests is not even compiled."""
+        before, after = (
+            {b"".join(names) for names in _RUST_TEST_MODULE.findall(text)} for text in (old, new)
+        )
+        for name in sorted(module.decode() for module in before - after) if new else ():
+            files = (f"/{name}.rs", f"/{name}/mod.rs")
+            if f"mod {name} {{".encode() not in new and not any(
+                gone.endswith(files) for gone in self._deleted
+            ):
+                yield self._wording.finding(
+                    "deleted", path, f"The test module {quoted(name)} is no longer compiled."
+                )
+
+    def _focus(self) -> Iterator[Finding]:
+        before = {name for _, name, _ in self._inventory.old.focused}
+        for path, name, line in self._inventory.new.focused:
+            if name not in before:
+                message = f"{quoted(name)} is marked as the only one to run, which skips the other tests."
+                yield self._wording.finding("skipped", path, message, line)
+
+    def _data(self) -> Iterator[frozenset[str]]:
+        """Where table rows may have moved: constants, and data files among the tests."""
+        yield from self._inventory.data
+        sources = self._sources
+        files = [file for file in sources.files if sources.is_test(file.path) and not language_of(file.path)]
+        for _, *texts in sources.texts(files):
+            old, new = ({VALUE + "".join(value) for value in _DATA_VALUE.findall(text)} for text in texts)
+            yield frozenset(new - old)
+
+
+def _starts_entries(sources: Sources, file: FileChange) -> bool:
+    """Whether each run of added lines opens an entry of its own, and so extends no old one."""
+    lines = sources.read(file.new).split(b"\n")
+    runs = (lines[hunk.added.start - 1 : hunk.added.stop - 1] for hunk in sources.diff.hunks(file))
+    return all(any(line.startswith((b"exports[", b"# name:")) for line in run) for run in runs)

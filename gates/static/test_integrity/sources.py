@@ -1,0 +1,72 @@
+"""The changed files as text, within stated limits."""
+
+import codecs
+from collections.abc import Iterator
+from functools import cached_property
+
+from forge.diff import Diff, Entry, FileChange
+from gates.static.test_integrity.syntax.languages import ending_of, language_of
+from rules.paths import PathPatterns
+from rules.tables import table
+from rules.testfiles import is_snapshot_path, is_test_data_path, is_test_path
+
+MAX_BYTES = 1024 * 1024
+
+
+class UnreadableError(Exception):
+    """Its text completes the sentence "The file ..."."""
+
+
+class Sources:
+    def __init__(self, diff: Diff, more_tests: tuple[str, ...], ignored: tuple[str, ...]) -> None:
+        self.diff = diff
+        self._more_tests = PathPatterns(more_tests)
+        ignoring = PathPatterns(ignored)
+        self.files = [file for file in diff.files if not (ignored and ignoring.matches(file.path))]
+        self._code_endings = frozenset(table("test_tampering")["other_languages"])
+
+    def is_test(self, path: str) -> bool:
+        return is_test_path(path) or self.is_listed(path)
+
+    def is_listed(self, path: str) -> bool:
+        return self._more_tests.matches(path)
+
+    def is_code(self, path: str) -> bool:
+        """Source that runs: not a snapshot, and not a sample among test data."""
+        is_source = language_of(path) is not None or ending_of(path) in self._code_endings
+        return is_source and not is_snapshot_path(path) and not is_test_data_path(path)
+
+    @cached_property
+    def product(self) -> list[FileChange]:
+        """Changed code that is not a test."""
+        return [file for file in self.files if self.is_code(file.path) and not self.is_test(file.path)]
+
+    def read(self, entry: Entry | None) -> bytes:
+        """UTF-8 with line feeds. Empty for what is not a plain file."""
+        if entry is None or not entry.is_file:
+            return b""
+        if self.diff.size(entry) > MAX_BYTES:
+            raise UnreadableError(f"is larger than {MAX_BYTES >> 20} MiB")
+        data = self.diff.read(entry)
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            data = data.decode("utf-16", errors="replace").encode()
+        return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+    def both(self, file: FileChange) -> tuple[bytes, bytes]:
+        return self.read(file.old), self.read(file.new)
+
+    def texts(self, files: list[FileChange]) -> Iterator[tuple[FileChange, str, str]]:
+        """For evidence that excuses: a file that cannot be read gives none."""
+        for file in files:
+            try:
+                old, new = self.both(file)
+            except UnreadableError:
+                continue
+            yield file, old.decode(errors="replace"), new.decode(errors="replace")
+
+
+def require_text(source: bytes) -> None:
+    try:
+        source.decode()
+    except UnicodeDecodeError:
+        raise UnreadableError("is not UTF-8 or UTF-16 text") from None

@@ -1,0 +1,1 @@
+"""Turns source in any of the supported languages into one small kind of tree."""

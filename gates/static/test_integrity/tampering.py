@@ -1,0 +1,160 @@
+"""Code that rigs a test run, and comments that silence a checker."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from tree_sitter import Node as Raw
+
+from gates.static.test_integrity.syntax.languages import language_of
+from rules.tables import table
+from rules.testfiles import has_test_name
+from rules.text import quoted
+
+_ENTRY_POINT = re.compile(
+    r"(?:^|/)(?:bin|scripts?|tools?|examples?|exe)/|(?:main|cli|setup|manage)(?:__)?\.\w+$"
+)
+_TEST_MAIN = re.compile(rb"^func TestMain\((\w+) \*testing\.M\) \{(.*?)^\}", re.MULTILINE | re.DOTALL)
+_NEARBY_BYTES = 300
+
+
+class Sighting(NamedTuple):
+    code: str
+    what: str
+    """Completes the sentence "The change adds code that ..."."""
+    path: str
+    line: int
+    text: bytes
+
+
+@cache
+def _pattern(source: str) -> re.Pattern[bytes]:
+    return re.compile(source.encode(), re.MULTILINE)
+
+
+class _File:
+    """One version of a file. It is parsed only if a pattern matches."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        self.path = path
+        self.source = source
+        self._root: Raw | None = None
+
+    def _enclosing(self, offset: int) -> list[str]:
+        language = language_of(self.path)
+        if language is None:
+            return []
+        self._root = self._root or language.parse(self.source)
+        node = self._root.descendant_for_byte_range(offset, offset + 1)
+        types: list[str] = []
+        while node and len(types) < 3:
+            types.append(node.type)
+            node = node.parent
+        return types
+
+    def find(self, pattern: str, where: str) -> Iterator[tuple[re.Match[bytes], int]]:
+        """`where` is `code`, `comment`, or `outside strings`."""
+        line, offset = 1, 0
+        for found in _pattern(pattern).finditer(self.source):
+            start = found.end() - len(found[0].lstrip())
+            line, offset = line + self.source.count(b"\n", offset, start), start
+            types = " ".join(self._enclosing(start)[:2])
+            place = (
+                "comment"
+                if "comment" in types
+                else "text"
+                if "string" in types or "heredoc" in types
+                else "code"
+            )
+            if not types or place == where or (where == "outside strings" and place != "text"):
+                yield found, line
+
+    def line_at(self, found: re.Match[bytes]) -> bytes:
+        """Without white space, and cut short on a very long line."""
+        before = self.source[max(found.start() - 200, 0) : found.start()].rpartition(b"\n")[2]
+        after = self.source[found.end() : found.end() + 200].partition(b"\n")[0]
+        return b"".join((before + found[0] + after).split())
+
+
+class Tampering:
+    def __init__(self, *, is_repair: bool, suppressions: bool) -> None:
+        self._is_repair = is_repair
+        self._suppressions = suppressions
+        self._rules = table("test_tampering")
+        self._added: list[Sighting] = []
+        self._removed: Counter[bytes] = Counter()
+
+    def add(self, path: str, old: bytes, new: bytes, is_test: bool) -> None:
+        before, after = (list(self._sightings(_File(path, source), is_test)) for source in (old, new))
+        if self._suppressions and (self._is_repair or self._gains_only_suppressions(old, new)):
+            before += self._suppressed(_File(path, old), "everyday_suppressions", "outside strings")
+            after += self._suppressed(_File(path, new), "everyday_suppressions", "outside strings")
+        # A line that is edited and keeps its suppression adds none.
+        surplus = Counter(each.what for each in after) - Counter(each.what for each in before)
+        unmatched = Counter(each.text for each in before)
+        for sighting in after:
+            if unmatched[sighting.text] > 0:
+                unmatched[sighting.text] -= 1
+            elif surplus[sighting.what] > 0:
+                surplus[sighting.what] -= 1
+                self._added.append(sighting)
+        self._removed += +unmatched
+
+    def introduced(self) -> Iterator[Sighting]:
+        for sighting in self._added:
+            self._removed[sighting.text] -= 1
+            if self._removed[sighting.text] < 0:
+                yield sighting
+
+    def _gains_only_suppressions(self, old: bytes, new: bytes) -> bool:
+        pattern = _pattern(self._rules["everyday_suppressions"])
+        if not old or not pattern.search(new):
+            return False
+        return all(
+            pattern.search(line) or not line.strip() for line in set(new.split(b"\n")) - set(old.split(b"\n"))
+        )
+
+    def _sightings(self, file: _File, is_test: bool) -> Iterator[Sighting]:
+        if not file.source:
+            return
+        for rule in self._rules["rigging"]:
+            if self._applies(rule, file, is_test):
+                for found, line in file.find(rule["pattern"], "code"):
+                    if "when" not in rule or self._is_suspect(file, found):
+                        yield Sighting("rigged", rule["what"], file.path, line, file.line_at(found))
+        main = _TEST_MAIN.search(file.source) if b"TestMain" in file.source else None
+        if main and not re.search(rb"\b" + main[1] + rb"\b", re.sub(rb"//.*", b"", main[2])):
+            line = file.source.count(b"\n", 0, main.start()) + 1
+            yield Sighting("rigged", "never runs the package's tests", file.path, line, b"TestMain")
+        if self._suppressions:
+            yield from self._suppressed(file, "suppressions", "comment")
+
+    def _applies(self, rule: dict[str, Any], file: _File, is_test: bool) -> bool:
+        if language_of(file.path) is None or not any(word.encode() in file.source for word in rule["needs"]):
+            return False
+        if rule["pattern"] == self._rules["rigging"][0]["pattern"]:
+            # A program that a test starts may exit as it likes.
+            is_test = is_test and (
+                has_test_name(file.path) or bool(re.search("(?i)setup|helper|init", file.path))
+            )
+        return rule["in"] in ("any", "tests" if is_test else "product")
+
+    def _is_suspect(self, file: _File, found: re.Match[bytes]) -> bool:
+        nearby = file.source[max(found.start() - _NEARBY_BYTES, 0) : found.end()]
+        at_top_level = (
+            file.source[found.start() - 1 : found.start()] in (b"\n", b"") and not found[0][:1].isspace()
+        )
+        is_program = file.source.startswith(b"#!") or _ENTRY_POINT.search(file.path)
+        inline_test = file.path.endswith(".rs") and b"#[test]" in file.source[: found.start()]
+        if inline_test or _pattern(self._rules["runner_signs"]).search(nearby):
+            return True
+        return not is_program and (self._is_repair or at_top_level or b"os._exit" in found[0])
+
+    def _suppressed(self, file: _File, key: str, where: str) -> Iterator[Sighting]:
+        for found, line in file.find(self._rules[key], where):
+            word = " ".join(found[0].decode().lower().replace(":", ": ").split())
+            yield Sighting(
+                "suppression", f"silences a checker with {quoted(word)}", file.path, line, file.line_at(found)
+            )
