@@ -6,12 +6,14 @@ from rules.settings.itemator import Itemator
 from rules.settings.mutation_gate import MutationGate
 from rules.settings.security_gate import SecurityGate
 from rules.settings.task_files import TaskFiles
+from rules.settings.test_integrity import TestIntegrity
 
 
 class Gates(Section, frozen=True, kw_only=True):
     human_only_files: HumanOnlyFiles = HumanOnlyFiles()
     task_files: TaskFiles = TaskFiles()
     security_gate: SecurityGate = SecurityGate()
+    test_integrity: TestIntegrity = TestIntegrity()
     itemator: Itemator = Itemator()
     mutation_gate: MutationGate = MutationGate()
 
