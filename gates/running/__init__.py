@@ -2,4 +2,7 @@
 
 from gates.runner import Gate
 
-RUNNING_GATES: tuple[Gate, ...] = (Gate("mutation_gate", "gates.running.mutation_gate"),)
+RUNNING_GATES: tuple[Gate, ...] = (
+    Gate("mutation_gate", "gates.running.mutation_gate"),
+    Gate("red_check", "gates.running.red_check"),
+)

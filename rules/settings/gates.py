@@ -4,6 +4,7 @@ from rules.settings.base import GateSettings, Section
 from rules.settings.human_only_files import HumanOnlyFiles
 from rules.settings.itemator import Itemator
 from rules.settings.mutation_gate import MutationGate
+from rules.settings.red_check import RedCheck
 from rules.settings.security_gate import SecurityGate
 from rules.settings.task_files import TaskFiles
 from rules.settings.test_integrity import TestIntegrity
@@ -16,6 +17,7 @@ class Gates(Section, frozen=True, kw_only=True):
     test_integrity: TestIntegrity = TestIntegrity()
     itemator: Itemator = Itemator()
     mutation_gate: MutationGate = MutationGate()
+    red_check: RedCheck = RedCheck()
 
     def named(self, gate: str) -> GateSettings:
         settings: GateSettings = getattr(self, gate)

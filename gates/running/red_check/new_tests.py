@@ -1,0 +1,163 @@
+"""Do the change's tests pass with it, and does one of them fail without it?"""
+
+import re
+from collections.abc import Iterator
+
+from gates.running.red_check.lab import Lab, Pairing
+from gates.running.red_check.novelty import Novelty, compare
+from gates.running.red_check.results import (
+    Judgement,
+    Results,
+    Scope,
+    Test,
+    gist,
+    lacks_a_name,
+    one_for_each_function,
+    whole_file,
+)
+from gates.running.red_check.sides import is_listed
+from rules.errors import MergeguardError
+from rules.text import counted, listed, quoted
+from rules.words import Finding, Outcome
+
+_NO_MODULE = re.compile(r"No module named '(\w+)'")
+
+
+def judge_new_tests(lab: Lab) -> Judgement:
+    narrow, wide = lab.sides.scope(lab.sides.tests), lab.sides.scope(lab.sides.tests, widened=True)
+    judgement = _judge(lab, narrow)
+    settled = judgement.details.get("red") or judgement.details.get("red_for_a_missing_name")
+    broken = any(finding.code.endswith(("fails_with_change", "flaky")) for finding in judgement.findings)
+    # A new data file can be a new row, or a stricter expectation, of a test that did not change.
+    if wide != narrow and not (settled or broken) and (judgement.applies or _novelty(lab, wide).new):
+        return _judge(lab, wide)
+    return judgement
+
+
+def flaky_finding(test: Test, pairing: Pairing, outcome: Outcome) -> Finding:
+    code = "old" if pairing.old_code else "new"
+    message = f"{quoted(test.id)} is flaky: it both passed and failed on the {code} code."
+    return test.finding(
+        "flaky", message, "Remove its dependence on time, chance, order or the network.", outcome
+    )
+
+
+def _novelty(lab: Lab, scope: Scope) -> Novelty:
+    return compare(*(lab.listing(side, scope).tests.values() for side in (Pairing.BASE, Pairing.HEAD)))
+
+
+def _judge(lab: Lab, scope: Scope) -> Judgement:
+    head = lab.results(Pairing.HEAD, scope)
+    novelty = _novelty(lab, scope)
+    touched = [*novelty.new, *novelty.reworked]
+    details = {"new_tests": [test.id for test in novelty.new]}
+    if faults := tuple(_faults_on_head(lab, scope, touched)):
+        summary = "The change's own tests do not pass reliably."
+        return Judgement(summary=summary, applies=True, findings=faults, details=details)
+
+    passing = [test for test in head.tests.values() if test.passed]
+    without = lab.results(Pairing.WITHOUT_CHANGE, scope) if passing else Results()
+    failed = [old for old in map(without.of, passing) if old.failed and not lacks_a_name(old.message)]
+    if without.timed_out and not failed:
+        raise lab.timeout_error(Pairing.WITHOUT_CHANGE)
+    # Running a test that hung or crashed again would only cost the same time again.
+    flaky = [] if without.broken else lab.flaky(Pairing.WITHOUT_CHANGE, failed)
+    red = [test for test in failed if test not in flaky]
+    absent = [without.of(test) for test in touched if test.passed]
+    absent = [test for test in absent if not test.passed and test not in failed]
+    details |= {"red": [test.id for test in red], "red_for_a_missing_name": [test.id for test in absent]}
+    findings = [
+        flaky_finding(test, Pairing.WITHOUT_CHANGE, Outcome.PASS if red or not novelty.new else Outcome.FAIL)
+        for test in one_for_each_function(flaky)
+    ]
+    if red:
+        summary = f"Red without the change and green with it: {counted(len(red), 'test')}."
+    elif absent:
+        summary = f"Red without the change only for a missing name: {counted(len(absent), 'test')}."
+        findings.append(_missing_name(absent))
+    elif novelty.new:
+        summary = "No test fails without the change."
+        findings += [] if flaky else [_unproven(lab, novelty.new)]
+    else:
+        others = _in_other_languages(lab)
+        summary = (
+            f"pytest cannot run {listed(others)}: set `gates.red_check.command`."
+            if others
+            else "No test is new."
+        )
+        return Judgement(summary=summary, findings=tuple(findings), details=details)
+    return Judgement(summary=summary, applies=True, findings=tuple(findings), details=details)
+
+
+def _faults_on_head(lab: Lab, scope: Scope, touched: list[Test]) -> Iterator[Finding]:
+    head = lab.results(Pairing.HEAD, scope)
+    changed = [file.path for file in lab.sides.tests if file.new and lab.can_run(file.path)]
+    unloadable = [head.of(whole_file(path)) for path in changed] if head.unloadable else []
+    failing = [*(test for test in unloadable if test.message), *(test for test in touched if test.failed)]
+    for test in failing:
+        _require_a_fit_environment(lab, test, lab.listing(Pairing.BASE, scope))
+    flaky = lab.flaky(Pairing.HEAD, [test for test in touched if test.passed or test.failed])
+    for test in one_for_each_function(flaky):
+        yield flaky_finding(test, Pairing.HEAD, Outcome.FAIL)
+    for test in one_for_each_function(test for test in failing if test not in flaky):
+        message = f"{quoted(test.id)} fails with the change: {gist(test.message)}."
+        yield test.finding("fails_with_change", message, "Correct the code or the new test.", Outcome.FAIL)
+
+
+def _require_a_fit_environment(lab: Lab, test: Test, base: Results) -> None:
+    """A package or a setting that this job lacks is no fault of the change."""
+    found, diff = _NO_MODULE.search(test.message), lab.sides.diff
+    if found and not any(found[1] in re.split(r"[/.]", path) for path in (*diff.head.entries, *diff.paths)):
+        raise MergeguardError(
+            f"{quoted(test.id)} needs the module {quoted(found[1])}, which is not installed.",
+            "Install the project's test dependencies, or name its interpreter with `--python`.",
+        )
+    if base.unloadable.get(test.path) == test.message:
+        raise MergeguardError(
+            f"{quoted(test.path)} loads neither with the change nor on the target branch: {gist(test.message)}.",
+            "Give this job the packages and variables that the project's test job has.",
+        )
+
+
+def _missing_name(absent: list[Test]) -> Finding:
+    first = absent[0]
+    why = "an import or another name is missing" if lacks_a_name(first.message) else "it does not run there"
+    said = f": {gist(first.message)}" if first.message else ""
+    return first.finding(
+        "missing_name_only",
+        f"{quoted(first.id)} is red on the old code only because {why}{said}. No test fails there on behaviour.",
+        "That is usual for a feature. For a fix, also test through an interface that the old code has.",
+        Outcome.PASS,
+    )
+
+
+def _unproven(lab: Lab, new: list[Test]) -> Finding:
+    green = one_for_each_function(test for test in new if test.passed)
+    compiled = [file.path for file in lab.sides.code if is_listed(file.path, "compiled")]
+    skipped = [test for test in new if not test.passed]
+    if compiled and not lab.settings.command:
+        doubt = f"pytest does not rebuild the old {listed(compiled)}"
+    elif others := _in_other_languages(lab):
+        doubt = f"pytest cannot run {listed(others)}"
+    elif not green:
+        doubt = f"{quoted(skipped[0].id)} is skipped or expected to fail: {gist(skipped[0].message)}"
+    else:
+        return green[0].finding(
+            "passes_without_change",
+            f"Every new test that runs also passes without the change: {listed(test.function for test in green)}.",
+            "Make a test use the input that went wrong and assert the right result. If behaviour is not "
+            "meant to change, a person gives the task the type `refactor`, or the tests go in a change of their own.",
+            Outcome.FAIL,
+        )
+    return (green or skipped)[0].finding(
+        "undecided",
+        f"No test was seen to fail without the change, but {doubt}.",
+        "A person checks the tests and answers with `mergeguard keep NAME`.",
+        Outcome.HOLD,
+        [file.path for file in (*lab.sides.tests, *lab.sides.code)],
+    )
+
+
+def _in_other_languages(lab: Lab) -> list[str]:
+    paths = (file.path for file in lab.sides.tests if file.new)
+    return [path for path in paths if lab.sides.is_test_file(path) and not lab.can_run(path)]
