@@ -20,6 +20,7 @@ from rules.text import one_line, shortened
 
 __all__ = ["FailureClass", "Triage", "triage"]
 
+_FEW_LINES = 4
 _MOST_TESTS = 100
 _LONGEST_NAME = 500
 _TIMED_OUT = re.compile(r"execution took longer than|script timeout|deadline exceeded$")
@@ -54,9 +55,12 @@ def triage(
     cause = _weighed(seen, layout, failure_reason, failed_tests)
     is_code = cause.kind is FailureClass.CODE
     closing = layout.closing or ("The runner cut the log at its size limit." if layout.truncated else "")
+    earlier = (
+        _before_command(text, layout, policy.triage) if len(lines) < _FEW_LINES and not cause.fault else []
+    )
     return Triage(
         kind=cause.kind,
-        excerpt=excerpt_of(lines, cause, layout.command, closing),
+        excerpt=excerpt_of(lines, cause, layout.command, closing, earlier),
         fingerprint=fingerprint_of(lines, cause, layout.command, layout.closing or failure_reason),
         command=_name(layout.command),
         paths=paths_named(lines, cause, text) if is_code else (),
@@ -70,10 +74,24 @@ def _read(text: bytes, layout: Layout, settings: TriageSettings) -> tuple[list[L
     """Earlier commands passed, so what they printed is no cause, unless the last one only relays a status."""
     lines = read_lines(text, layout.output, settings)
     cause = find_cause(lines, settings)
-    if not (cause and cause.tests) and len(lines) < 5 and pattern("relays").search(layout.command):
+    if not (cause and cause.tests) and len(lines) < _FEW_LINES and pattern("relays").search(layout.command):
         whole = read_lines(text, layout.script, settings)
         return whole, find_cause(whole, settings)
+    if (
+        not cause
+        and lines
+        and _SCRIPT_FAILED.search(layout.closing)
+        and pattern("linters").search(layout.command)
+    ):
+        return lines, Cause(FailureClass.CODE, lines[-_FEW_LINES:])
     return lines, cause
+
+
+def _before_command(text: bytes, layout: Layout, settings: TriageSettings) -> list[Line]:
+    """A command that says little, such as `test -f`, often fails on what an earlier one left."""
+    end = text.rfind(b"\n", layout.script.start, layout.output.start) if layout.command else -1
+    start = text.find(b"\n", max(layout.script.start, end - 4096), max(end, 0))
+    return read_lines(text, range(start, end), settings)[-8:] if start >= 0 else []
 
 
 def _weighed(seen: Cause | None, layout: Layout, failure_reason: str, failed_tests: Sequence[str]) -> Cause:
@@ -106,8 +124,8 @@ def _without_tests(seen: Cause | None, layout: Layout) -> Cause:
     if "Job failed: canceled" in closing:
         return Cause(FailureClass.UNKNOWN)
     runner_failed = closing.startswith("ERROR") and not _SCRIPT_FAILED.search(closing)
-    if runner_failed or (layout.before_script and closing):
-        return Cause(FailureClass.INFRASTRUCTURE, seen.lines if seen and layout.before_script else ())
+    if runner_failed or (layout.outside_script and (closing or seen)):
+        return Cause(FailureClass.INFRASTRUCTURE, seen.lines if seen and layout.outside_script else ())
     if layout.truncated and not (seen and any(line.role is Role.DIAGNOSTIC for line in seen.lines)):
         return Cause(FailureClass.UNKNOWN)
     silent_check = closing and pattern("silent_checks").match(layout.command)

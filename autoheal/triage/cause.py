@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
@@ -15,6 +15,7 @@ _NEAR_THE_END = 40
 _LAST_WORDS = 6
 _QUIET = (Role.HARMLESS, Role.PROGRESS, Role.FRAME)
 _OWN_FAULTS = (Role.DIAGNOSTIC, Role.MISTAKE)
+_COMPARISON = re.compile(r"assert|\bexpected|received(?! unexpected)|live\.\w+: ")
 # Exceptions that no outage raises.
 _PROGRAMMING_ERROR = re.compile(
     r"\s*(?:[\w.]+\.)?(?:Assertion|Attribute|Import|Index|Key|ModuleNotFound|Name|NoMethod|NullPointer|Reference|Type"
@@ -34,6 +35,8 @@ class Cause:
     lines: Sequence[Line] = ()
     """Those that state it, the most telling first."""
     tests: tuple[str, ...] = ()
+    related: Sequence[Line] = ()
+    """Worth showing, and too loosely tied to it for the fingerprint."""
     fault: str = ""
     """The phrase that showed a fault of the infrastructure."""
 
@@ -59,12 +62,13 @@ def find_cause(lines: Sequence[Line], settings: TriageSettings) -> Cause | None:
 def looks_flaky(lines: Sequence[Line], cause: Cause, settings: TriageSettings) -> bool:
     """Only what a failure said counts, not a test's name, its source or a comparison of texts."""
     start = min((line.number for line in cause.lines), default=0)
-    said = [
-        line
-        for line in lines[start:]
-        if line.role in (Role.DETAIL, Role.ERROR) or line.lowered.lstrip().startswith(("thrown:", "connect "))
-        if not re.search(r"assert|expected|received", line.lowered)
-    ]
+    said = []
+    for above, line in pairwise([*lines[start : start + 1], *lines[start:]]):
+        if line.role in (Role.DETAIL, Role.ERROR) or (line.role is Role.PLAIN and above.role is Role.DETAIL):
+            said.append(line)
+        elif line.role in (Role.TEST, Role.HEADING):
+            said.append(replace(line, lowered=line.lowered.replace(line.test.lower(), "")))
+    said = [line for line in said if not _COMPARISON.search(line.lowered)]
     own = any(matches_any(settings.flaky, line.lowered) for line in lines if line.role is not Role.HARMLESS)
     return own or bool(_with_phrase(said, "flaky"))
 
@@ -106,10 +110,14 @@ def _failed_tests(lines: Sequence[Line]) -> Cause | None:
 
 
 def _machine_fault(lines: Sequence[Line]) -> Cause | None:
-    stated = [line for line in _unrecovered(lines) if line.role is not Role.WARNING]
-    if found := _with_phrase(stated, "machine"):
-        if found[0][0].role is Role.DIAGNOSTIC and not re.search("error|: open|: write", found[0][0].lowered):
-            return None
+    stated = [line for line in lines if line.role not in (*_QUIET, Role.WARNING)][-5 * _NEAR_THE_END :]
+    # A compiler that meets such a fault ends its line with it. Elsewhere in the line it quotes the source.
+    found = [
+        (line, phrase)
+        for line, phrase in _with_phrase(stated, "machine")
+        if line.role is not Role.DIAGNOSTIC or line.lowered.endswith(phrase)
+    ]
+    if found:
         return Cause(FailureClass.INFRASTRUCTURE, [line for line, _ in found], fault=found[0][1])
     killed = [line for line in lines[-_LAST_WORDS:] if re.search(r"^killed$|\d killed  ", line.lowered)]
     return Cause(FailureClass.INFRASTRUCTURE, killed, fault="killed") if killed else None
@@ -136,14 +144,16 @@ def _outside_fault(lines: Sequence[Line]) -> Cause | None:
 def _is_final(line: Line, ending: Sequence[Line]) -> bool:
     """A warning or a retry counts when nothing came of it: the log stops, or a download is then missing."""
     if line.role is Role.DIAGNOSTIC:
-        return "://" in line.text  # Go reports a failed download at the line of the import.
+        # Go reports a failed download at the line of the import.
+        return "://" in line.text or "dial tcp" in line.text
     if _PROGRAMMING_ERROR.match(line.text):
         return False
-    later = [other for other in ending if other.number > line.number]
-    if pattern("retry").search(line.lowered) and line.role is not Role.ERROR:
-        return not later or bool(pattern("last_retry").search(line.lowered))
+    later = [other for other in ending if other.number > line.number and other.role is not Role.SUMMARY]
+    if pattern("retry").search(line.lowered):
+        return not later or any(pattern("last_retry").search(one.lowered) for one in (line, *later[:2]))
     if line.role is Role.WARNING:
-        return all(other.role is Role.WARNING for other in later) or bool(_having(later, Role.MISSING))
+        stops = all(other.role is Role.WARNING for other in ending if other.number > line.number)
+        return stops or bool(_having(later, Role.MISSING))
     return True
 
 
@@ -159,10 +169,15 @@ def _diagnostics(lines: Sequence[Line]) -> Cause | None:
 
 
 def _other_error(lines: Sequence[Line]) -> Cause | None:
-    ending = _unrecovered(lines)[-2 * _NEAR_THE_END :]
-    named = _having(ending, Role.MISSING, Role.MISTAKE, Role.DETAIL)
-    found = [*named[-1:], *named[:-1], *_having(ending, Role.ERROR)]
-    return Cause(FailureClass.CODE, found) if found else None
+    """Without a known tool's layout, the last error counts, and the earlier ones may explain it."""
+    errors = _having(_unrecovered(lines), Role.MISSING, Role.MISTAKE, Role.DETAIL, Role.ERROR)
+    if not errors:
+        return None
+    last = [line for line in errors if errors[-1].number - line.number < _NEAR_THE_END]
+    named = _having(last, Role.MISSING, Role.MISTAKE, Role.DETAIL)
+    stating = list({line.number: line for line in (*named[-1:], *named[:1], *last[:2], last[-1])}.values())
+    earlier = _having(lines, Role.MISSING, Role.MISTAKE, Role.DETAIL)
+    return Cause(FailureClass.CODE, stating, related=[*earlier[:2], *errors[:2], *last, *reversed(errors)])
 
 
 def _complaint(lines: Sequence[Line]) -> Cause | None:

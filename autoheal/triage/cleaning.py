@@ -1,6 +1,7 @@
 """Turns a runner's raw trace into the lines that a person sees on the job's page."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 
@@ -26,7 +27,9 @@ def cleaned(log: bytes) -> bytes:
     """Every line of the result starts with a line feed. Working in chunks keeps the copies small."""
     if log.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         log = log.decode("utf-16", "replace").encode()
-    return b"".join(map(_clean, _chunks(log)))
+    text = io.BytesIO()
+    text.writelines(map(_clean, _chunks(log)))
+    return text.getvalue()
 
 
 def _chunks(log: bytes) -> Iterator[bytes]:
@@ -44,7 +47,8 @@ def _chunks(log: bytes) -> Iterator[bytes]:
 
 def _clean(chunk: bytes) -> bytes:
     chunk = chunk.translate(None, _CONTROLS).replace(b"\r\n", b"\n")
-    chunk = _STAMP.sub(b"\n", _CONTINUATION.sub(_joined, chunk))
+    if b"Z" in chunk:
+        chunk = _STAMP.sub(b"\n", _CONTINUATION.sub(_joined, chunk))
     chunk = chunk.replace(b"\x1b[32;1m$ ", b"\n" + COMMAND + b"$ ")
     chunk = _SECTION.sub(b"\n" + SECTION + rb"\1:\2\n", chunk)
     chunk = _ESCAPE.sub(b"", chunk)

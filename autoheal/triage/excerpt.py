@@ -10,6 +10,7 @@ from rules.text import printable
 
 MOST_CHARACTERS = 2000
 _LONGEST_CAUSE, _LONGEST_OTHER = 600, 200
+_SHORT_LINE = 30
 _FOREIGN = re.compile(
     r"site-packages|dist-packages|node_modules|node:internal|/usr/|\.cargo/|/rustc/|/pkg/mod/|/gems/|<frozen|lib/python\d"
     r"|^\s*at (?:java|jdk|sun|org\.(?:junit|apache|gradle|springframework))\b"
@@ -22,11 +23,14 @@ _CHECKOUT = re.compile(rb"(?:Initialized empty|Reinitialized existing) Git repos
 _MOST_PATHS = 20
 
 
-def excerpt_of(lines: Sequence[Line], cause: Cause, command: str, closing: str) -> str:
+def excerpt_of(
+    lines: Sequence[Line], cause: Cause, command: str, closing: str, earlier: Sequence[Line]
+) -> str:
+    """`earlier` is what came before the command. It gets the room that is left."""
     opening = [_shown(f"$ {command}", _LONGEST_OTHER)] if command else []
     ending = [_shown(closing, _LONGEST_CAUSE)] if closing else []
     room = MOST_CHARACTERS - sum(len(text) + 1 for text in opening + ending)
-    stating = {line.number for line in cause.lines}
+    stating = {line.number for line in (*cause.lines, *cause.related)}
     chosen: dict[int, str] = {}
     seen: set[str] = set()
     for line in _by_worth(lines, cause):
@@ -36,12 +40,16 @@ def excerpt_of(lines: Sequence[Line], cause: Cause, command: str, closing: str) 
         cost = len(text) + 1 + (0 if line.number - 1 in chosen else len(GAP) + 1)
         if cost <= room:
             chosen[line.number], room = text, room - cost
-            seen.add(line.text)
+            if len(line.text) > _SHORT_LINE:
+                seen.add(line.text)
         elif room < _LONGEST_OTHER:
             break
     body = []
     for number in sorted(chosen):
         body += [GAP, chosen[number]] if number and number - 1 not in chosen else [chosen[number]]
+    for text in (_shown(line.text, _LONGEST_OTHER) for line in reversed(earlier)):
+        if (room := room - len(text) - 1) >= 0:
+            opening.insert(0, text)
     return "\n".join(opening + body + ending)
 
 
@@ -70,7 +78,8 @@ def _by_worth(lines: Sequence[Line], cause: Cause) -> Iterator[Line]:
     yield from [line for line in cause.lines if line.role is Role.TEST][:5]
     yield from (line for line in reversed(lines[-3:]) if not cause.tests and line.role is not Role.SUMMARY)
     yield from cause.lines[4:12]
-    for line in cause.lines[:12]:
+    yield from cause.related[:12]
+    for line in (*cause.lines[:12], *cause.related[:4]):
         yield from _around(lines, line, 3, 10)
     yield from cause.lines[12:60]
     yield from reversed(lines[-(8 if cause.lines else 30) :])

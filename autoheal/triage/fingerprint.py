@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from autoheal.triage.cause import Cause, FailureClass
 from autoheal.triage.lines import Line
@@ -38,10 +38,7 @@ _HOST = re.compile(r"://(?:[^\s/@]{1,300}@)?([a-z][\w.-]*)")
 def fingerprint_of(lines: Sequence[Line], cause: Cause, command: str, fallback: str) -> str:
     """`fallback` tells apart failures of which the log says nothing."""
     if cause.tests:
-        # Compared values are often random, and the kind of exception is not.
-        details = (line.text for line in cause.lines if line.role is Role.DETAIL)
-        kinds = (kind[0] for text in details if (kind := _EXCEPTION.search(text)))
-        parts = [*(_POSITION.sub("", _steady(name)) for name in cause.tests), *kinds]
+        parts = [*(_POSITION.sub("", _steady(name)) for name in cause.tests), *_exception_kinds(lines)]
     elif cause.fault:
         hosts = _HOST.findall(cause.lines[0].text) if cause.lines else []
         parts = [cause.fault, *hosts[:1]]
@@ -49,8 +46,18 @@ def fingerprint_of(lines: Sequence[Line], cause: Cause, command: str, fallback: 
         parts = [_general(f"{_file_of(line, lines)} {line.text}") for line in cause.lines[:_MOST_LINES]]
     else:
         last = lines[-1:] if cause.kind is not FailureClass.INFRASTRUCTURE else ()
-        parts = [_general(text) for text in (command, *(line.text for line in last))] + [_steady(fallback)]
+        parts = [_general(text) for text in (command, fallback, *(line.text for line in last))]
     return _digest(parts)
+
+
+def _exception_kinds(lines: Sequence[Line]) -> Iterator[str]:
+    """What each failed test raised first. The values that it compared are often random, and this is not."""
+    expecting = False
+    for line in lines:
+        if line.role is Role.DETAIL and expecting and (kind := _EXCEPTION.search(line.text)):
+            yield kind[0]
+        if line.role in (Role.TEST, Role.HEADING, Role.DETAIL, Role.HARMLESS):
+            expecting = line.role in (Role.TEST, Role.HEADING)
 
 
 def _file_of(line: Line, lines: Sequence[Line]) -> str:

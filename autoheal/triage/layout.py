@@ -33,8 +33,8 @@ class Layout:
     command: str
     closing: str
     """The runner's last word, such as `ERROR: Job failed: exit code 1`."""
-    before_script: bool
-    """The runner was still preparing the job."""
+    outside_script: bool
+    """The runner was still preparing the job, or was storing the results of a script that passed."""
     truncated: bool
 
 
@@ -47,6 +47,11 @@ def layout_of(text: bytes) -> Layout:
     if closing_at < max(start, len(text) - _END_BYTES):
         closing_at = -1
     end = min(ended.start() if ended else len(text), closing_at if closing_at >= 0 else len(text))
+    closing = _line_at(text, closing_at) if closing_at >= 0 else ""
+    passed_at = text.find(b" for successful job", end)
+    if 0 <= passed_at < closing_at:
+        afterwards = range(text.rfind(b"\n", 0, passed_at), closing_at)
+        return Layout(afterwards, afterwards, "", closing, outside_script=True, truncated=False)
     command_at = text.rfind(b"\n" + COMMAND, start, end)
     if command_at < 0:
         command_at = text.rfind(b"\n$ ", start, end)
@@ -56,8 +61,8 @@ def layout_of(text: bytes) -> Layout:
         script=range(start, end),
         output=range(output_at if output_at >= 0 else end, end),
         command=command.lstrip("\x02").removeprefix("$ ").removesuffix(" # collapsed multi-line command"),
-        closing=_line_at(text, closing_at) if closing_at >= 0 else "",
-        before_script=max(started_at, command_at) < 0
+        closing=closing,
+        outside_script=max(started_at, command_at) < 0
         and any(mark in text[:_END_BYTES] for mark in _PREPARATION),
         truncated=_CUT_NOTICE in text[-_END_BYTES:],
     )

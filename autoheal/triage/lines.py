@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from autoheal.triage.patterns import Role, cues, matches_any, pattern, role_of
 from rules.masking import mask
@@ -10,13 +11,13 @@ from rules.settings.triage import TriageSettings
 
 GAP = "…"
 _END_BYTES = 128 * 1024
-_END_LINES = 2500
-_CHUNK_BYTES = 1 << 20
+_END_LINES = 2000
 _LONGEST_LINE = 1200
-_MOST_PASSAGES = 150
+_MOST_LOOKS, _MOST_SHAPES, _MOST_PASSAGES = 10_000, 600, 50
 _BYTES_BEFORE, _BYTES_AFTER = 300, 900
-_STRONG = (Role.TEST, Role.HEADING, Role.DIAGNOSTIC, Role.DETAIL)
+_STRONG = (Role.TEST, Role.HEADING, Role.DIAGNOSTIC, Role.DETAIL, Role.MISTAKE)
 _DIGITS = b"0123456789"
+_GO_MARK = re.compile(r" *(=== [A-Z]+|--- [A-Z]+:) +(\S+)")
 _CUT_WORD = re.compile(r"\S{0,200}")
 
 
@@ -42,6 +43,7 @@ def read_lines(text: bytes, part: range, settings: TriageSettings) -> list[Line]
         if not lines or own != lines[-1].text:
             lines.append(Line(len(lines), own, own.lower(), *role_of(own.lstrip())))
     _settle_numbered(lines)
+    _excuse_passed_go_tests(lines)
     return lines
 
 
@@ -60,7 +62,7 @@ def _passages(text: bytes, part: range, settings: TriageSettings) -> Iterator[by
     tail = text[max(part.start, part.stop - _END_BYTES) : part.stop]
     head = head[: -len(head.split(b"\n", _END_LINES // 4)[-1]) or None]
     if len(tail) < len(part) or tail.count(b"\n") > _END_LINES:
-        tail = tail[len(tail.rsplit(b"\n", _END_LINES)[0]) :] if b"\n" in tail else tail
+        tail = tail[len(tail.rsplit(b"\n", _END_LINES)[0]) :] if b"\n" in tail else tail.partition(b" ")[2]
     middle = range(part.start + len(head), part.stop - len(tail))
     if not middle:
         yield text[part.start : part.stop]
@@ -73,44 +75,55 @@ def _passages(text: bytes, part: range, settings: TriageSettings) -> Iterator[by
         if line_end > done:
             start = text.find(b"\n", max(done, at - _BYTES_BEFORE), at + 1)
             end = max(line_end, text.rfind(b"\n", at, min(middle.stop, at + _BYTES_AFTER)))
-            yield (GAP.encode() if start > done else b"") + text[max(start, done) : end]
+            yield (GAP.encode() if start > done else b"") + _ends_of(text, max(start, done), end)
             done = end
     yield GAP.encode()
     yield tail
 
 
-def _telling_lines(text: bytes, middle: range, settings: TriageSettings) -> Iterator[int]:
+def _ends_of(text: bytes, start: int, end: int) -> bytes:
+    """Only a very long line makes a passage long, and its middle would be dropped anyway."""
+    reach = 4 * _LONGEST_LINE
+    return (
+        text[start:end] if end - start <= 2 * reach else text[start : start + reach] + text[end - reach : end]
+    )
+
+
+def _telling_lines(text: bytes, middle: range, settings: TriageSettings) -> list[int]:
+    """Their offsets. The work for each cue is bounded, so a flood of lines costs no more than a few."""
     own = (*settings.code, *settings.infrastructure)
-    words = {word.lower().encode() for word in (*cues(), *(max(one.split("*"), key=len) for one in own))}
-    count = 0
-    for start in range(middle.start, middle.stop, _CHUNK_BYTES):
-        # Chunks overlap, so that no line is lost between two.
-        chunk = text[start : min(middle.stop, start + _CHUNK_BYTES + _LONGEST_LINE)]
-        dull: set[bytes] = set()
-        for begin, end in _lines_with(words, chunk.lower()):
-            raw = chunk[begin:end]
-            shape = raw.translate(None, _DIGITS)
-            if shape in dull:
-                continue
+    verdicts: dict[bytes, bool] = {}
+
+    def telling(raw: bytes) -> bool:
+        shape = raw.translate(None, _DIGITS)
+        if shape not in verdicts:
             line = _tidy(raw.decode(errors="replace")).lstrip()
-            if role_of(line)[0] in _STRONG or matches_any((*own, "no space left"), line.lower()):
-                yield start + begin
-                if (count := count + 1) >= _MOST_PASSAGES:
-                    return
-            else:
-                dull.add(shape)
+            verdicts[shape] = role_of(line)[0] in _STRONG or matches_any(
+                (*own, "no space left"), line.lower()
+            )
+        return verdicts[shape]
+
+    searches = [(text, cue.encode()) for cue in cues()]
+    lowered = text.lower() if own else b""
+    searches += [(lowered, max(one.split("*"), key=len).encode().lower()) for one in own]
+    found: set[int] = set()
+    for searched, cue in searches:
+        known, hits = len(verdicts), 0
+        for start, end in islice(_lines_with(cue, searched, middle), _MOST_LOOKS):
+            if telling(text[start : min(end, start + _LONGEST_LINE)]):
+                found.add(start)
+                hits += 1
+            if hits >= _MOST_PASSAGES or len(verdicts) - known >= _MOST_SHAPES:
+                break
+    return sorted(found)
 
 
-def _lines_with(words: set[bytes], lowered: bytes) -> list[tuple[int, int]]:
-    spans = set()
-    for word in words:
-        at = lowered.find(word)
-        while at >= 0:
-            end = lowered.find(b"\n", at)
-            end = len(lowered) if end < 0 else end
-            spans.add((lowered.rfind(b"\n", 0, at) + 1, end))
-            at = lowered.find(word, end)
-    return sorted(spans)
+def _lines_with(cue: bytes, text: bytes, part: range) -> Iterator[tuple[int, int]]:
+    end = part.start
+    while (at := text.find(cue, end, part.stop)) >= 0:
+        end = text.find(b"\n", at + 1, part.stop)
+        end = part.stop if end < 0 else end
+        yield max(text.rfind(b"\n", part.start, at) + 1, part.start), end
 
 
 def _settle_numbered(lines: list[Line]) -> None:
@@ -122,6 +135,20 @@ def _settle_numbered(lines: list[Line]) -> None:
             line.role, line.test = Role.HEADING, _whole_title(line, lines)
         elif line.role is Role.NUMBERED:
             line.role, line.test = Role.PLAIN, ""
+
+
+def _excuse_passed_go_tests(lines: list[Line]) -> None:
+    """`go test -v` prints what every test logs, and only afterwards whether it passed."""
+    marks = [(line, line.role is Role.HARMLESS and _GO_MARK.match(line.text)) for line in lines]
+    passed = {mark[2] for _, mark in marks if mark and mark[1] == "--- PASS:"}
+    speaker = ""
+    for line, mark in marks:
+        if mark:
+            speaker = mark[2] if mark[1].startswith("=") else ""
+        elif line.role in (Role.TEST, Role.SUMMARY):
+            speaker = ""
+        elif speaker in passed:
+            line.role = Role.HARMLESS
 
 
 def _whole_title(first: Line, lines: list[Line]) -> str:

@@ -1,10 +1,11 @@
 # How triage reads a job log. Lines are cut to a fixed length before any pattern meets them.
 
 # Put before a tool's own line by what runs it: BuildKit, Compose, Turborepo, pnpm.
-prefix: '#\d{1,4} (?:\d+\.\d+ )?|\d{1,4}\.\d{1,3} (?=\S)|[\w.-]{1,60}[-_]\d{1,2} +\| |[@\w/.-]{1,60}:(?:build|test|lint|typecheck)[\w:-]{0,20}: |[\w/.-]{1,60} (?:build|test|lint|typecheck): '
+prefix: '#\d{1,4} (?:\d+\.\d+ )?|\d{1,4}\.\d{1,3} |[\w.-]{1,60}[-_]\d{1,2} +\| |[@\w/.-]{1,60}:(?:build|test|lint|typecheck)[\w:-]{0,20}: |[\w/.-]{1,60} (?:build|test|lint|typecheck): '
 
-# In the middle of a long output, only lines with one of these are looked at.
-cues: [error, fail, fatal, panic, exception, assert, 'err!', 'not ok', 'no space', '●']
+# In the middle of a long output, only lines with one of these are looked at. Each has its own allowance,
+# so a narrow one is still heard when a wide one is on every line.
+cues: [FAIL, 'FAILED ', '--- FAIL', 'FAILURE!', 'Failed ', ERROR, 'Error:', error, 'error:', 'error[', Exception, panic, 'not ok', '●', 'No space']
 
 # Regular expressions, matched from the first character after the indent. The first that matches gives the
 # line its role. `PATH` stands for a file name, and the group `test` names a failed test.
@@ -17,7 +18,7 @@ lines:
     - '\S+(?:::| > ).* (?:PASSED|SKIPPED|XFAIL|RERUN)\b'
     - '\[gw\d+\] .{0,10}(?:PASSED|SKIPPED|XFAIL|RERUN)'
     - 'test\w* \(.* \.\.\. (?:ok|skipped|expected failure)'
-    - '(?:\$|\+{1,3}) '
+    - '\$ |\d\d:\d\d$'
   # The command got further, so a fault before this line was overcome.
   progress:
     - '(?:Successfully (?:installed|built|tagged)|Installing collected packages|Login Succeeded|Bundle complete)'
@@ -26,6 +27,7 @@ lines:
     - '(?:Setting up|Unpacking) [\w.+:-]+ \('
     - '(?:Step \d+/\d+ :|=+ test session starts|Collecting [\w.-]+|Downloading \S+\.(?:whl|tar\.gz))'
     - '\[INFO\] (?:Compiling \d|BUILD SUCCESS)'
+    - '(?i:(?:[\w:.-]+ ){0,4}(?:is (?:up|ready)[.! ]*$|- accepting connections|retry succeeded)|connected(?: to |[.!]?$))'
   # Says that something failed, and not what.
   summary:
     - 'ERROR: Job failed'
@@ -38,7 +40,7 @@ lines:
     - '(?:\[INFO\] )?BUILD FAIL(?:URE|ED)|FAILURE: Build (?:failed|completed)|Build FAILED'
     - '> Task \S+ FAILED'
     - '(?:FAIL|failures:|Failures:|Failed examples:|Caused by:)$'
-    - 'FAIL\t|FAILED \((?:failures|errors)|exit status \d+$'
+    - 'FAIL\t|FAIL +\S+\s+(?:[\d.]+s$|\[(?:build|setup) failed)|FAILED \((?:failures|errors)|exit status \d+$'
     - 'test result: |Tests?(?: Suites| Files)?:? +\d+ |\d+ (?:failing|failed|examples?,|tests? completed|errors?(?: generated)?\.?$)|Failed! +- '
     - '=+ (?:FAILURES|ERRORS|short test summary|\d+ (?:failed|errors?|passed))'
     - '!+ (?:Interrupted|stopping after)'
@@ -56,8 +58,8 @@ lines:
     - '(?:FAILED|ERROR) (?P<test>[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\](?= - |$))?)?)(?: - |$)'  # pytest
     - '(?P<test>[^\s:]+\.py::.+?) (?:FAILED|ERROR)(?: |$)'
     - '\[gw\d+\] .{0,10}(?:FAILED|ERROR) (?P<test>.+)'
-    - '(?:FAIL|ERROR): (?P<test>\w+ \([\w.]+\))'  # unittest
-    - '● (?!Console$|Validation |Deprecation |Test suite failed|Cannot log)(?P<test>.+)'  # jest
+    - '(?:FAIL|ERROR): (?P<test>\w+ \(\w+\.[A-Za-z_][\w.]*\)|(?:test|setUp|tearDown)\w* \(\w+\))'  # unittest
+    - '● (?!Console$|Validation |Deprecation |Test suite failed|Cannot log|/| *\(SSG|\S+\.service )(?P<test>.+)'  # jest
     - 'FAIL +(?:\S+ +)?(?P<test>PATH > .+)'  # vitest
     - 'not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(?P<test>.+)'  # TAP
     - '✖ (?P<test>.+) \([\d.]+m?s\)$'  # node --test
@@ -72,25 +74,30 @@ lines:
     - '(?:\[ERROR\] )?(?P<test>[\w.$]+(?:\([\w., ]*\))?(?:\[\d+\])?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)'  # Maven
     - '(?P<test>[\w.$]+ > .+) FAILED$'  # Gradle
     - 'Failed (?P<test>[\w.]+(?:\(.*\))?) \[[<\d]'  # dotnet
+    - '(?P<test>[\w:]+#test_\S+?)(?: \[\S+\])?:$'  # Minitest
+    - '\d+\) (?P<test>(?:doc)?test .+ \([\w.]+\))$'  # ExUnit
+    - '(?:Chrome|Firefox)\w* [\w. ]+\([^)]+\) (?P<test>.+) FAILED$'  # Karma
+    - '\[info\] - (?P<test>.+) \*\*\* FAILED'  # ScalaTest
     - 'rspec \S+ # (?P<test>.+)'
     - '\[  FAILED  \] (?P<test>[\w/]+\.[\w/]+)'  # GoogleTest
     - '\d+ - (?P<test>\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)\)'  # CTest
     - 'FAILED live check: (?P<test>.+)'  # mergeguard e2e-live
   # Opens the account of a failed test. The name counts only if no line of the role `test` gives one.
   heading:
-    - '_{2,} (?:ERROR (?:at \w+ of|collecting) )?(?P<test>(?!coverage:|summary )[^_ ].*?) _{2,}$'
+    - '_+ (?:ERROR (?:at \w+ of|collecting) )?(?P<test>(?!coverage:|summary )[A-Za-z\[]\w.*?) _+$'
     - 'FAIL +(?:\S+ +)?(?P<test>PATH)(?: |$)'
-    - '● Test suite failed to run'
+    - '● Test suite failed to run|panic: test timed out'
+    - '✕ (?P<test>.+?)(?: \(\d+ m?s\))?$'
   # Mocha and RSpec number their failures. So does much else: these count only beside `numbered_failures`.
   numbered:
     - '\d{1,3}\) (?P<test>\S.*)'
   # A compiler or linter objects to the source.
   diagnostic:
     - '(?:\[ERROR\] +|ERROR: |e: (?:file://)?)?PATH(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\]):?(?: -)? (?:(?:fatal )?error|Error|ERROR)\b'
-    - '(?:\[ERROR\] +|e: (?:file://)?)PATH(?::\[?\d+[,:]\d+|: \(\d)'
+    - '(?:\[(?:ERROR|error)\] +|e: (?:file://)?)PATH(?::\[?\d+[,:]\d+|: \(\d)'
     - 'PATH:\d+:\d+: (?:[A-Z]{1,5}\d{3,4}\b|[CEFW]: |SyntaxError|invalid-syntax)'  # ruff, flake8, pylint, RuboCop
     - '(?:vet: )?[\w./@-]+\.go:\d+:\d+: '
-    - '[A-Z]{1,5}\d{3,4} (?:\[\*\] )?[A-Z`\[]|invalid-syntax: '  # ruff
+    - '[A-Z]{1,5}\d{3,4} (?:\[\*\] )?[A-Z`\[]|(?:invalid-syntax|unformatted): '  # ruff
     - '\d+:\d+ +(?:error |Error: )'  # eslint
     - 'error(?:\[E\d+\]| TS\d+):'
     - '.{0,300}: (?:undefined reference to|multiple definition of|error (?:CS|BC|FS|C)\d+:)'
@@ -106,6 +113,7 @@ lines:
     - '(?:Error: )?expect\(|Failure/Error:|Assert\.\w+\(\) Failure|Error Message:|Failed asserting|assertion .*failed'
     - 'thread .* panicked at|panic: '
     - '\w+_test\.go:\d+: '
+    - '\*\* \([\w.]+\) |thrown: |(?:[A-Z]\w+::)+[A-Z]\w+:(?: |$)'
     - '\[ERROR\] {2,}[\w.$]+[:\s]'
   # Something in the repository is wrong, unless the network failed just before.
   missing:
@@ -114,7 +122,7 @@ lines:
     - 'ERROR: unable to select packages'
     - '× No solution found'
     - 'npm (?:ERR!|error) (?:code (?:ERESOLVE|ETARGET|E404|EUSAGE|ENOENT|EJSONPARSE)|Missing(?: script)?:|`npm ci` can only|404 |notarget )'
-    - '.{0,300}(?:[Cc]ould not find artifact|manifest unknown|manifest for \S+ not found|MANIFEST_UNKNOWN|invalid reference format)'
+    - '.{0,300}(?:[Cc]ould not find artifact|manifest unknown|manifest for \S+ not found|MANIFEST_UNKNOWN|invalid reference format|failed to resolve reference .*: not found)'
   # Another fault that a change in the repository fixes.
   mistake:
     - '.{0,300}(?:: command not found|: not found$|: No such file or directory|: unbound variable|syntax error near|is not recognized as )'
@@ -128,22 +136,26 @@ lines:
     - '\S{1,300}(?: \d+)? (?:\w*[Ww]arning|note)\b'
   frame:
     - '(?:at \S|File ".*", line \d|\.\.\. \d+ (?:more|common)|from \S+:\d+:in |❯ \S+:\d|--> |# \S+:\d+:in )'
-    - '\d* *\|(?: |$)'
+    - '(?:> )?\d* *\|(?: |$)|\+{1,3} '
   error:
     - '(?:\[[\d:. TZ-]{4,30}\] )?\[?(?i:error|fatal|fail(?:ed|ure)?|err|critical)\b'
     - '(?:npm (?:ERR!|error)|E: |ERR_PNPM|[×✗✘✖❌] |\* What went wrong|Execution failed for task|(?:FATA|ERRO)\[|│ Error: )'
-    - '[\w./-]{1,80}: (?i:error|fatal)\b'
+    - '[\w./-]{1,80} ?: (?i:error|fatal)\b'
+    - '.{1,200}[ .:]FAIL(?:ED)?(?: \([\d.]+m?s\))?$'
 
 # A run of Mocha, RSpec, ExUnit or Jasmine that has failures.
 numbered_failures: '[1-9]\d* failing$|Failures:$|\d+ (?:examples?|tests?|specs?), [1-9]\d* failures?'
 
 # A line that announces another try is not yet a failure, unless it is the last try.
-retry: '\bretry(?:ing)?\b(?! (?:later|limit))|will try again|trying again|tries remaining|waiting for (?!connection|headers|pod)'
-last_retry: 'retry\(total=0|max retries|giving up|retries exhausted'
+retry: 'retrying|will retry|retry (?:in |#?\d)|will try again|trying again|tries remaining|waiting for (?!connection|headers|pod|the condition)'
+last_retry: 'retry\(total=0|max retries|giving up|gave up|exhausted|timed out waiting|(?:failed|still).* after \d+ '
 
 # Commands that pass on an earlier command's failure, and commands that fail without a word.
 relays: '\bexit\b|^false$|\$\?|\$\{?\w*(?i:status|code|rc|result|fail)'
 silent_checks: '(?:! )?(?:test|\[\[?|grep|diff|cmp|git diff|gofmt)\s'
+
+# Commands that print little but what they object to.
+linters: '(?i)lint|fmt|format|audit|critic|style|spell|\bcheck'
 
 # Plain text in lower case, found anywhere in a line.
 phrases:
@@ -276,6 +288,23 @@ phrases:
     - you must be logged in to the server
     - unable to load the service index
     - could not get lock
+    - could not transfer artifact
+    - could not get resource
+    - preparation failed
+    - failed to pull image
+    - error pushing image
+    - error dialing backend
+    - "unable to access 'http"
+    - 'blob upload unknown'
+    - 'returned a non-200 status code: 5'
+    - 'server returned http response code: 5'
+    - received status code 5
+    - the connection to the server
+    - tls connection was non-properly terminated
+    - bad record mac
+    - transfer closed with
+    - 'stream error: stream id'
+    - 'quota exceeded'
     - error acquiring the state lock
     - unable to handle this request due to load
   # In a failed test: it may pass on a second run.
@@ -286,6 +315,9 @@ phrases:
     - timeoutexpired
     - timeout of
     - timeout >
+    - timeout (>
+    - readtimeout
+    - addrinuse
     - exceeded timeout
     - ms exceeded
     - deadline exceeded
@@ -313,4 +345,4 @@ phrases:
     - crashed while running
 
 # Words of complaint, for the last lines of a command that no pattern above explains.
-complaint: '(?i)\b(?:errors?|fail(?:s|ed|ure)?|fatal|undefined|invalid|missing|unknown|unrecognized|unexpected|unsupported|cannot|can''t|could not|couldn''t|unable to|not (?:found|set|allowed|defined|formatted|valid)|no such|does(?: not|n''t)|denied|must|required|mismatch|violations?|vulnerabilit\w+|too many|out of date|usage)\b'
+complaint: '(?i)\b(?:errors?|fail(?:s|ed|ure)?|fatal|undefined|invalid|missing|unknown|unrecognized|unexpected|unsupported|cannot|can''t|could not|couldn''t|unable to|not (?:found|set|allowed|defined|formatted|valid)|no such|does(?: not|n''t)|denied|must|required|mismatch|violations?|vulnerabilit\w+|too many|out of date|usage|abort(?:ed|ing)|no \w+ found|line \d+)\b|^\s*[\w./-]+\.\w+:\d+'
