@@ -113,6 +113,8 @@ def _problem(error: Exception, live: Live) -> Problem:
         return _late(live)
     if isinstance(root, ssl.SSLCertVerificationError):
         return Problem("live.unreachable", f"Its certificate is not accepted: {root.verify_message}.")
+    if type(error) is OSError:  # Such as a certificate bundle that is not there.
+        return Problem(UNDECIDED, f"The request could not be made: {quoted(error)}.")
     if isinstance(error, requests.exceptions.InvalidURL) or not isinstance(error, requests.RequestException):
         return Problem(UNDECIDED, f"The request could not be made ({type(error).__name__}).")
     said = root.strerror if isinstance(root, OSError) and root.strerror else type(root).__name__

@@ -98,7 +98,7 @@ def _failed_tests(lines: Sequence[Line]) -> Cause | None:
     """Whatever a failed test says about connections or time, it is the project's test that failed."""
     failures = _having(lines, Role.TEST, Role.HEADING)
     if not failures:
-        return None
+        return _counted_failures(lines)
     said = _having(lines, Role.DETAIL, Role.DIAGNOSTIC)
     # Passing tests log exceptions too. Go alone prints a test's complaints before its name.
     own = [line for line in said if line.number > failures[0].number] or said[-_LAST_WORDS:]
@@ -107,6 +107,14 @@ def _failed_tests(lines: Sequence[Line]) -> Cause | None:
         [*failures[:1], *own[:3], *sorted(failures[1:] + own[3:], key=_place)],
         _test_names(lines),
     )
+
+
+def _counted_failures(lines: Sequence[Line]) -> Cause | None:
+    tallies = [line for line in lines[-_NEAR_THE_END:] if pattern("tally").match(line.text)]
+    if not tallies or _machine_fault(lines):
+        return None
+    cause = _diagnostics(lines) or _other_error(lines) or Cause(FailureClass.CODE, tallies)
+    return replace(cause, related=[*tallies, *cause.related])
 
 
 def _machine_fault(lines: Sequence[Line]) -> Cause | None:

@@ -26,7 +26,7 @@ lines:
     - '(?:Compiling|Checking|Downloaded) [\w-]+ v\d'
     - '(?:Setting up|Unpacking) [\w.+:-]+ \('
     - '(?:Step \d+/\d+ :|=+ test session starts|Collecting [\w.-]+|Downloading \S+\.(?:whl|tar\.gz))'
-    - '\[INFO\] (?:Compiling \d|BUILD SUCCESS)'
+    - '\[INFO\] (?:Compiling \d|BUILD SUCCESS)|DONE [\d.]+s$|CACHED$'
     - '(?i:(?:[\w:.-]+ ){0,4}(?:is (?:up|ready)[.! ]*$|- accepting connections|retry succeeded)|connected(?: to |[.!]?$))'
   # Says that something failed, and not what.
   summary:
@@ -145,6 +145,9 @@ lines:
 
 # A run of Mocha, RSpec, ExUnit or Jasmine that has failures.
 numbered_failures: '[1-9]\d* failing$|Failures:$|\d+ (?:examples?|tests?|specs?), [1-9]\d* failures?'
+
+# A test runner's count of failures, which shows that tests failed even where none is named.
+tally: '\s*(?:(?:Tests?(?: Suites| Files)?:? +|=+ )?[1-9]\d* (?:failed(?:,| in | \||$)|failing$)|\d+ (?:examples?|tests?|specs?|tests? completed), [1-9]\d* fail|(?:\[ERROR\] )?Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])|Failed! +- |test result: FAILED|FAILED \((?:failures|errors)=)'
 
 # A line that announces another try is not yet a failure, unless it is the last try.
 retry: 'retrying|will retry|retry (?:in |#?\d)|will try again|trying again|tries remaining|waiting for (?!connection|headers|pod|the condition)'
@@ -288,6 +291,11 @@ phrases:
     - you must be logged in to the server
     - unable to load the service index
     - could not get lock
+    - failed to lookup address
+    - error sending request for url
+    - '": eof'
+    - error loading key
+    - cannot perform an interactive login
     - could not transfer artifact
     - could not get resource
     - preparation failed

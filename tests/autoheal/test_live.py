@@ -222,6 +222,12 @@ def test_a_faulty_set_up_decides_nothing_and_asks_nothing(app, live, settings, c
     assert ran.triaged.kind == "infrastructure"
 
 
+def test_a_missing_certificate_bundle_is_not_the_applications_fault(live, closed_url):
+    ran = live(url=closed_url.replace("http", "https"), checks=["/"], env={"REQUESTS_CA_BUNDLE": "gone.pem"})
+
+    assert (ran.exit_code, "gone.pem" in ran.stdout) == (2, True)
+
+
 def test_it_waits_through_a_rollout_for_its_commit(app, after_deploy, history):
     app.pages = {"/": Page(), "/version": [Page(history[1]), Page("", 502), Page({"commit": history[2][:8]})]}
 

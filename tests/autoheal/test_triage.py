@@ -105,6 +105,8 @@ def test_a_command_that_ends_on_an_outside_fault_is_infrastructure(output):
         "warning: cache: connection timed out\nerror: the lock file is out of date",
         "curl: (7) Failed to connect to db\nThe database is ready\nError: migration 12 is out of order",
         "ERROR telemetry: connection refused\nKeyError: 'price'",
+        "Error: connect ECONNREFUSED 127.0.0.1:5432\nTests:       2 failed, 10 passed, 12 total",
+        "#3 ERROR: cache importer: 401 Unauthorized\n#4 DONE 0.1s\n#7 0.3 error: the lock file is stale",
         "metrics: connection refused\na.py:3: error: Missing return statement",
         "test_a.py::test_connection_refused[bad gateway] PASSED\nERROR: Coverage failure: total of 70 is too low",
         "E   OSError: No space left on device\nFAILED test_a.py::test_save",
