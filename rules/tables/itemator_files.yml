@@ -228,6 +228,8 @@ not_public:
    benchmark/, benches/, bench/, fuzz/, migrations/, migrate/, buildSrc/, .*/, conftest.py, setup.py, __main__.py, main.rs,
    build.rs]
 
+prose: ["*.md", "*.rst", "*.adoc", "*.txt", docs/, doc/]
+
 # These follow any change, so they are never unplaced.
 follows_anything: [changelog*, changes.*, history.*, news.*, changelog.d/, .changeset/, newsfragments/, release*notes.*]
 

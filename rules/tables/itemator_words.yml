@@ -12,7 +12,7 @@ requests: >-
 symptom: >-
   \b(fail\w*|red|green|broke\w*|breaks?|flak\w+|crash\w*|errors?|warnings?|violations?|complain\w*|offen[cs]es?|pass(es|ing)?|
   reports?\ (that|an?)|reported|found|flagged|caught|noticed|seen|happens|occurs|reproduc\w+|verify|happy|satisfy|appease|
-  hangs?|times\ out)\b
+  hangs?|times\ out|document|describe|explain|mention)\b
 
 # What follows is forbidden, to the end of the clause.
 prohibition: >-
@@ -46,11 +46,12 @@ families:
   build_output: \b(re-?build|regenerate|commit|update|check\ in)\b.{0,30}\b(dist|bundles?|minified|build\ (output|artifacts))\b
   generated: \bre-?generat|\b(remov|delet|drop|untrack|stop)\w*\b.{0,40}\bgenerated\b
   updates: >-
-    \b(updat|upgrad|bump|refresh|pin|freez)\w*\ ((all|the|our|my|outdated|vulnerable|project|dev|development|test|docs?|build|
-    npm|python|pip|go|cargo|rust|ruby|maven|gradle|nuget|minor|patch|transitive|indirect|some|various|and|of)[\ -]){0,4}
-    (dependenc(y\ versions|ies)|devdependencies|deps|gems|crates|requirements\W*$|packages\W*$|packages\ to|go\ modules)|
-    \b(dependenc(y|ies)|deps)\ (updates?|upgrades?|bumps?)\b|\b(npm|cargo|bundle|poetry|yarn|pnpm|composer)\ (update|upgrade|audit\ fix)\b
+    \b(updat|upgrad|bump|refresh|pin|freez)\w*\ ((?!readme|documentation|docs\ |about|list|section|for\ |on\ |with|to\ |so\ )[\w.-]+\ ){0,3}
+    (dependency\ versions|(dev-?)?dependencies|deps|gems|crates|(requirements|packages)(\W*$|\ to\ (the(ir)?\ )?latest)|go\ modules)|
+    \bdeps\W+(update|upgrade|bump)\ (all|everything)|\b(update|upgrade)\ (our\ |the\ |all\ )?(docs?|dev)\ (dependencies|deps)|
+    \bupdate[sd]?\ to\ (the\ )?dependencies|\b(dependenc(y|ies)|deps)\ (updates?|upgrades?|bumps?)\b|\b(npm|cargo|bundle|poetry|yarn|pnpm|composer)\ (update|upgrade|audit\ fix)\b
   pruning: \b(remov|drop|prun|delet|clean)\w*\b.{0,20}\b(unused|unneeded|unnecessary|obsolete)\ (\w+\ )?(dependenc|deps|packages|gems|crates)|go\ mod\ tidy
+  replacing: \b(migrat|switch|port)\w*\b.*\bto\b|\breplac
   locks: \b(updat|refresh|regenerat|sync|fix|add|commit|remov|delet|bump)\w*\b.{0,25}\block[\ -]?files?\b|\block[\ -]?file\ maintenance|go\ mod\ tidy
   version: >-
     \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|patch|minor|major|crate|gem|app|library|dev)\ )?version\b(?!\ of)|
@@ -62,8 +63,13 @@ families:
     \b(code|fix|fixes|fixed|consistent)\ (the\ )?(formatting|style)\b|^(style|fmt|format|formatting|lint)(\(.*\))?!?(:|\W*$)|
     \b(prettier|gofmt|gofumpt|goimports|rustfmt|(cargo|go)\ fmt|(ruff|dotnet|clang|java)[\ -]format|spotless|ktlint|yapf|autopep8|pep\ ?8|rubocop\ -a)|
     \b(trailing|fix|clean\ ?up|normali[sz]e|remove)\ (\w+\ )?white\ ?spaces?\b|\bwhite\ ?space\ (fix|clean)|\bindentation\b|
-    \bline[\ -]endings?\b|\btabs\ (to|with)\ spaces|\bcrlf\ to\ lf|\b(final|trailing)\ newlines?\b
+    \b(formatting|style)\ (fix|clean)|\b(consistent|fix)\ spacing\b|\bline[\ -]endings?\b|\btabs\ (to|with)\ spaces|\bcrlf\ to\ lf|\b(final|trailing)\ newlines?\b
   dead_code: \b(remov|delet|drop|clean|prun)\w*\b.{0,30}\b(unused|dead|deprecated)\ (code|functions?|methods?|apis?|exports?|helpers?|classes|symbols|stuff)\b
+
+# A setting that makes a check see less. Sharing words with the issue never excuses one, unless the issue says this too.
+loosening: >-
+  ignore|skip|deselect|exclude|omit|disable|suppress|nowarn|allow.failure|continue.on.error|\|\|\ *(true|:)|when:\ *(never|manual)|
+  -k\W+not\b|fail.under
 
 # What forbids a whole family, inside a prohibition.
 forbidden_families:
@@ -109,6 +115,11 @@ everyday: >-
   timezone tmp token tokens tool tools tower trace tracing transform tree trim type types typing union unique unit update
   upload uri url user util utils uuid validate validation validator validators value values vendor verify version view wait
   walk warning watch watchdog web wheel when which window windows word worker workflow wrap write writer xml yaml zip
+
+# Words that any configuration holds, so sharing one with a title shows nothing.
+commonplace: >-
+  build workflow pipeline job stage step run script name action check config configuration project file code version true
+  false all only checkout set path line
 
 # Words that tie no file to an issue.
 filler: >-

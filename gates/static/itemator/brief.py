@@ -46,6 +46,10 @@ class Clause:
     def is_request(self) -> bool:
         """It asks for a change to what it names. A title does so unless it reports a symptom."""
         has_verb = not word_set("requests").isdisjoint(_WORD.findall(self.text))
+        if self.is_title and re.match(
+            r"ci(\(.*\))?: (\w+ )?(add|allow|let|run|use|skip|remove|drop)\b", self.text
+        ):
+            return True
         return (has_verb or self.is_title) and not self.forbids and not self.is_symptom
 
     @cached_property
@@ -125,6 +129,10 @@ class Brief:
         return any(pattern("forbidden_families", family).search(text) for text in absolute)
 
     @cached_property
+    def wishes(self) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.is_request]
+
+    @cached_property
     def removal_stems(self) -> list[set[str]]:
         return [stems(clause.original) for clause in self.clauses if clause.removes]
 
@@ -137,7 +145,7 @@ class Brief:
 def _only_uses(tool: str, clause: Clause) -> bool:
     """ "Add pytest tests" and "run `pytest -x`" use the tool as it is."""
     name = re.escape(tool.lower())
-    return bool(
+    return " " not in tool and bool(
         re.search(rf"{name}`? (tests?|cases?|fixtures?|-)|\brun `?{name}\b|\btest {name}", clause.text)
     )
 

@@ -78,6 +78,13 @@ class Clutter:
         if extra.kind is Kind.GENERATED:
             subject = stems(_subject(path))
             gone = bool(subject) and any(subject <= words for words in brief.removal_stems)
+            folders = (
+                name
+                for folder in folders_of(path)
+                for name in names_of(folder[:-1])
+                if "-" in name or "/" in name
+            )
+            gone = gone or any(clause.removes for name in folders for clause in brief.mentions(name))
             return gone or brief.wants("generated") or _subject(path) in self._changed_definitions
         if extra.kind is Kind.STRAY:
             return False

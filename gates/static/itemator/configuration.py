@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
@@ -16,11 +17,15 @@ from gates.static.itemator.extra import (
     folders_of,
     line_with,
     names_of,
+    surroundings,
     verb_for,
 )
+from gates.static.itemator.manifests import format_of
 from gates.static.itemator.packages import Parsed
 from gates.static.itemator.places import Places, is_in, places
+from gates.static.itemator.wording import pattern, stems, word_set
 from rules.tables import table
+from rules.testfiles import is_test_path
 from rules.text import quoted
 
 _NOUNS = {
@@ -34,12 +39,14 @@ _TERM = re.compile(
     r"`([^`]{3,80})`|(?<![\w.])(\.?\w+(?:[-_./]\w+)+/?|[A-Za-z]+(?:[a-z][A-Z]|\d)\w*|\.\w{3,}|\w+/)"
 )
 _SOURCE_OR_TEST = re.compile(r"(?i)^test|\.(py|[jt]sx?|go|rs|rb|java|kt|cs|c|cpp|h)$|^e\.g|^i\.e")
+_PIN = re.compile(r"(?:(?<=[@ :='\"-])v?\d+(?:\.\d+)+|(?<=@)v\d+|\b[0-9a-f]{40,64})\b")
 _MOST_TERMS = 200
 
 
 class Configuration:
     def __init__(self, change: Change, brief: Brief) -> None:
         self._diff, self._brief, self._ci_path = change.diff, brief, change.ci_config_path
+        self._is_repair = change.is_repair
         self._ruled_out = {kind for kind in (Kind.CI, Kind.HOOK, Kind.CONFIG) if brief.rules_out(kind)}
 
     def kind_of(self, path: str) -> Kind | None:
@@ -67,19 +74,24 @@ class Configuration:
         changed: dict[str, list[str]] = {}
         for section, leaf in sorted(parsed.old.settings ^ parsed.new.settings):
             changed.setdefault(section, []).append(leaf)
-        if not parsed.differences and brief.names(*names_of(file.path)):
+        if self._is_whole_module(file) or (not parsed.differences and brief.names(*names_of(file.path))):
             return
         for section, values in changed.items():
             kind = Kind.HOOK if section in table("itemator_files")["hook_sections"] else Kind.CONFIG
             asked = brief.requests(section) or (kind is Kind.HOOK and brief.wants(kind, as_request=True))
             if section == "scripts":
                 asked = all(self._names_script(value.partition(" ")[0]) for value in values)
-            keys = _by_key(values)
-            if kind in self._ruled_out or not (asked or self._spells_out(keys)):
+            pairs = _by_key(values, {leaf for leaf in values if (section, leaf) in parsed.new.settings})
+            if kind in self._ruled_out or not (asked or self._is_described(pairs, "")):
                 does = f"alters the {quoted(section)} {_NOUNS[kind]} in {quoted(file.path)}"
                 line = line_with(self._diff, file, *reversed(values[0].split()[:8]), section)
                 aliases = (section, *names_of(file.path))
-                yield Extra(kind, f"{file.path}:{section}", file.path, does, line, aliases=aliases)
+                yield Extra(kind, f"{section}-config", file.path, does, line, aliases=aliases)
+
+    def _is_whole_module(self, file: FileChange) -> bool:
+        """A folder that comes or goes brings its build file with it."""
+        folder = file.path.rpartition("/")[0]
+        return not (file.old and file.new) and folder not in self._lasting_folders
 
     def _names_script(self, name: str) -> bool:
         forms = (
@@ -104,31 +116,76 @@ class Configuration:
         if kind is Kind.AGENT_INSTRUCTIONS:
             return False
         stem = posixpath.basename(file.path).partition(".")[0]
-        if kind is Kind.CI and brief.requests(*(f"{stem} {noun}" for noun in ("workflow", "job", "action"))):
+        phrases = (
+            f"{word} {noun}" for word in {stem, stem.rstrip("s")} for noun in ("workflow", "job", "action")
+        )
+        if kind is Kind.CI and brief.requests(*phrases):
             return True
-        passages = [f"{old}\n{new}" for old, new in changed_passages(self._diff, file)]
-        if kind is Kind.CI and self._names_job(passages):
+        pairs = changed_passages(self._diff, file)
+        if brief.wants("updates") and all(_PIN.sub("", old) == _PIN.sub("", new) for old, new in pairs):
             return True
-        return self._spells_out(passages, self._moved_files if is_in("file_lists", file.path) else ())
+        if kind is Kind.CI and self._names_job([f"{old}\n{new}" for old, new in pairs]):
+            return True
+        return self._is_described(
+            pairs,
+            f"{stem} {surroundings(self._diff, file)}",
+            self._moved_files if is_in("file_lists", file.path) else (),
+        )
+
+    def _is_described(
+        self, pairs: list[tuple[str, str]], context: str, more_terms: Iterable[str] = ()
+    ) -> bool:
+        """Whether the issue speaks of the edit itself, given as what each passage was and is.
+
+        Either most passages hold a term that it asks for, such as a Python version, or the change has
+        no code and its title shares a telling word with the edit, which is then the work itself.
+        """
+        passages = [f"{old}\n{new}" for old, new in pairs if old.strip() or new.strip()]
+        terms = [*self._terms, *more_terms]
+        spelled = 2 * sum(any(term in text for term in terms) for text in map(str.lower, passages)) > len(
+            passages
+        )
+        is_subject = self._subject and self._subject & _telling(" ".join([*passages, context]))
+        return bool(spelled or is_subject) and not any(self._loosens(*pair) for pair in pairs)
+
+    def _loosens(self, old: str, new: str) -> bool:
+        before, after = (
+            Counter(word[0] for word in pattern("loosening").finditer(side.lower())) for side in (old, new)
+        )
+        return any(not stems(word) or not stems(word) <= self._wished_stems for word in after - before)
 
     def _names_job(self, passages: list[str]) -> bool:
         """ "Add a lint job" asks for a job called `lint`."""
-        requests = " ".join(clause.text for clause in self._brief.clauses if clause.is_request)
+        requests = " ".join(clause.text for clause in self._brief.wishes)
         jobs = re.findall(r"([\w-]+)`? (?:job|stage)\b", requests)[:_MOST_TERMS]
         return all(any(f"{job}:" in passage.lower() for job in jobs) for passage in passages) and bool(jobs)
 
-    def _spells_out(self, passages: Iterable[str], more: Iterable[str] = ()) -> bool:
-        """Every changed passage holds something that the issue asks for by name, such as a Python version."""
-        terms = [*self._terms, *more]
-        telling = [passage.lower() for passage in passages if passage.strip()]
-        return bool(telling) and all(any(term in passage for term in terms) for passage in telling)
+    @cached_property
+    def _wished_stems(self) -> set[str]:
+        wishes = (one for one in self._brief.clauses if one.is_request or one.is_title)
+        return stems(" ".join(clause.original for clause in wishes))
+
+    @cached_property
+    def _subject(self) -> set[str]:
+        others = (path for path in self._diff.paths if not (self.kind_of(path) or format_of(path)))
+        if self._is_repair or not all(is_test_path(path) or is_in("prose", path) for path in others):
+            return set()
+        titles = " ".join(clause.original for clause in self._brief.clauses if clause.is_title)
+        return _telling(titles) - stems(" ".join(word_set("commonplace")))
+
+    @cached_property
+    def _lasting_folders(self) -> set[str]:
+        lasting = self._diff.base.entries.keys() & self._diff.head.entries.keys()
+        return {"", *(folder[:-1] for path in lasting for folder in folders_of(path))}
 
     @cached_property
     def _terms(self) -> list[str]:
         """ "Fix `parse_date`" must not excuse leaving `parse_date` out of a check."""
-        requests = (one for one in self._brief.clauses if one.is_request and not one.text.startswith("fix "))
-        terms = (found[1] or found[2] for clause in requests for found in _TERM.finditer(clause.original))
-        return list({term.lower(): None for term in terms if not _SOURCE_OR_TEST.search(term)})[:_MOST_TERMS]
+        requests = (one for one in self._brief.wishes if not one.text.startswith("fix "))
+        found = (term[1] or term[2] for clause in requests for term in _TERM.finditer(clause.original))
+        terms = list({term.lower(): None for term in found if not _SOURCE_OR_TEST.search(term)})[:_MOST_TERMS]
+        # Python 3.13 is `py313` to tox and ruff.
+        return [*terms, *(term.replace(".", "") for term in terms if re.fullmatch(r"3\.\d+", term))]
 
     @cached_property
     def _moved_files(self) -> set[str]:
@@ -136,13 +193,16 @@ class Configuration:
         return {posixpath.splitext(posixpath.basename(path))[0].lower() + "." for path in moved} - {"."}
 
 
-def _by_key(values: list[str]) -> list[str]:
-    """A setting's old and new value make one passage."""
-    passages: dict[str, str] = {}
+def _by_key(values: list[str], added: set[str]) -> list[tuple[str, str]]:
+    """A setting's old and new values make one passage."""
+    sides: dict[str, tuple[list[str], list[str]]] = {}
     for value in values:
-        key = value.rpartition(" ")[0] or value
-        passages[key] = f"{passages.get(key, '')}\n{value}"
-    return list(passages.values())
+        sides.setdefault(value.rpartition(" ")[0] or value, ([], []))[value in added].append(value)
+    return [("\n".join(old), "\n".join(new)) for old, new in sides.values()]
+
+
+def _telling(text: str) -> set[str]:
+    return stems(text) | set(re.findall(r"\d+\.\d+", text))
 
 
 def _bare_names(path: str) -> list[str]:
@@ -155,4 +215,4 @@ def _bare_names(path: str) -> list[str]:
 def _agent_instructions() -> Places:
     guarded = table("human_only")["agent_instructions"]
     own = table("itemator_files")["agent_instructions"]
-    return Places({"agents": [*guarded, *(f"{pattern}/" for pattern in guarded), *own]})
+    return Places({"agents": [*guarded, *(f"{name}/" for name in guarded), *own]})

@@ -22,6 +22,8 @@ _GENERIC_STEMS = {
     "types",
     "python",
     "node",
+    "maven",
+    "libs",
 }
 
 
@@ -118,15 +120,16 @@ def is_named(difference: Difference, brief: Brief) -> bool:
     return all(brief.names(*_source_names(source)) for source in foreign)
 
 
-def moves_with(difference: Difference, named: list[Difference], brief: Brief) -> bool:
+def moves_with(difference: Difference, named: set[Difference], brief: Brief) -> bool:
     """Packages that are released together move together: `react-dom` with `react`, or all of "Jackson"."""
     if difference.move not in (Move.VERSION, Move.REMOVED):
         return False
-    family = _family(difference.package.name)
-    relatives = [other for other in named if family & _family(other.package.name)]
-    if relatives:
+    family, (_, target) = _family(difference.package), difference.versions
+    if relatives := [other for other in named if family & _family(other.package)]:
         return any(_same_step(difference, other) for other in relatives)
-    return brief.requests(*family)
+    phrases, exact = [name for name in family if re.search("[ .]", name)], re.search(r"\d+\.\d+\.\d+", target)
+    names_target = difference.move is Move.VERSION and bool(exact and brief.requests(f"to {exact[0]}"))
+    return brief.requests(*family) or brief.names(*phrases) or (names_target and not named)
 
 
 def _same_step(first: Difference, second: Difference) -> bool:
@@ -137,13 +140,16 @@ def _same_step(first: Difference, second: Difference) -> bool:
     )
 
 
-def _family(name: str) -> set[str]:
+def _family(package: Dependency) -> set[str]:
+    """What the start of a name may stand for: `error_prone_core` is part of "Error Prone"."""
+    name = package.name.lower()
     if "/" in name and not name.startswith("@"):
         return set()
-    artifact = name.lower().removeprefix("@types/").lstrip("@").rpartition(":")[2]
-    words = re.split(r"[-_./]", artifact)
-    first = {words[0], name.lower().partition("/")[0].lstrip("@"), " ".join(words[:2])}
-    return first - _GENERIC_STEMS
+    group, _, artifact = name.removeprefix("@types/").lstrip("@").rpartition(":")
+    words = [word for word in re.split(r"[-_./]", artifact) if word not in _GENERIC_STEMS]
+    scope = artifact.partition("/")[0] if "/" in artifact else ""
+    starts = {*words[:1], " ".join(words[:2]), "".join(words[:2])}
+    return {*starts, scope, "" if group.endswith("plugins") else group, *package.aliases} - {""}
 
 
 def _source_names(source: str) -> list[str]:
@@ -167,8 +173,13 @@ def _move(old: tuple[Dependency, ...], new: tuple[Dependency, ...]) -> Move | No
         return Move.SOURCE
     if {one.options for one in old} != {one.options for one in new}:
         return Move.OPTIONS
-    versions = [{"".join(one.version.split()) for one in side} for side in (old, new)]
+    versions = [{_plain(one.version) for one in side} - {""} for side in (old, new)]
     return Move.VERSION if versions[0] != versions[1] else None
+
+
+def _plain(version: str) -> str:
+    """`>= 1.9` and `>=1.9.0` are the same floor."""
+    return re.sub(r"(>=[\d.]+?)(\.0)+(?![\d.])", r"\1", "".join(version.split()))
 
 
 def _sources(side: tuple[Dependency, ...]) -> set[str]:

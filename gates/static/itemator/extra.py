@@ -86,3 +86,11 @@ def changed_passages(diff: Diff, file: FileChange) -> list[tuple[str, str]]:
         )
         for hunk in diff.hunks(file)
     ]
+
+
+def surroundings(diff: Diff, file: FileChange) -> str:
+    """The first edits with the lines just above them, which often name the function or job that they are in."""
+    lines = diff.read(file.new or file.old).split(b"\n")
+    spans = [hunk.added if file.new else hunk.removed for hunk in diff.hunks(file)[:20]]
+    nearby = b"\n".join(line for span in spans for line in lines[max(span.start - 6, 0) : span.stop][:60])
+    return nearby[:4000].decode(errors="replace")

@@ -63,10 +63,11 @@ class Ecosystem:
         every = [difference for one in self._manifests for difference in one.differences]
         self._by_move = {move: {_identity(one) for one in every if one.move is move} for move in Move}
         self._aliases = {key_of(alias) for one in every for alias in one.package.aliases}
+        self._own_steps = {(one.old.version, one.new.version) for one in self._manifests if one.old.version}
         self._changes = [
             (one, found) for one in self._manifests for found in one.differences if self._counts(found)
         ]
-        self._named = list({found: None for _, found in self._changes if is_named(found, brief)})
+        self._named = {found for found in {found for _, found in self._changes} if is_named(found, brief)}
         self._was_edited = any(
             one.differences or one.old.version != one.new.version for one in self._manifests
         )
@@ -102,6 +103,8 @@ class Ecosystem:
         if package.name.startswith("libs.") and key_of(package.name.removeprefix("libs.")) in self._aliases:
             return False
         is_own = key_of(package.name.rpartition(":")[2]) in self._own or package.source.startswith(LOCAL)
+        # A Maven module names its parent and its siblings at the project's version.
+        is_own = is_own or (":" in package.name and difference.versions in self._own_steps)
         return not (is_own and difference.move is Move.VERSION)
 
     def _is_asked(self, parsed: Parsed, difference: Difference) -> bool:
@@ -112,7 +115,8 @@ class Ecosystem:
             return False
         if difference.move is Move.REMOVED:
             whole_file = not parsed.file.new and brief.names(*names_of(parsed.file.path), removal=True)
-            if whole_file or brief.wants("pruning"):
+            replaced = brief.wants("replacing") and any(one.move is Move.ADDED for one in self._named)
+            if whole_file or replaced or brief.wants("pruning"):
                 return True
         elif difference.move is Move.VERSION and brief.wants("updates"):
             return True

@@ -175,7 +175,7 @@ def _java_or_c_sharp(root: Node, owner: str, all_public: bool = False) -> Found:
                     "class|interface|enum_decl|struct|record|annotation_type_decl", node.type
                 ):
                     yield from _java_or_c_sharp(
-                        body, f"{owner}{name}.", node.type.startswith(("interface", "enum"))
+                        body, f"{owner}{name}.", node.type.startswith(("interface", "enum", "annotation"))
                     )
 
 

@@ -30,6 +30,13 @@ def descendants(root: Node) -> Iterator[Node]:
         stack.extend(reversed(node.children))
 
 
+def depth_of(root: Node) -> int:
+    depth, level = 0, [root]
+    while level := [child for node in level for child in node.children]:
+        depth += 1
+    return depth
+
+
 @cache
 def _parser(language: str) -> Parser:
     grammar = import_module(f"tree_sitter_{'typescript' if language in _LOADERS else language}")

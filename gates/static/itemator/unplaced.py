@@ -5,11 +5,12 @@ import re
 
 from forge.diff import Diff, FileChange
 from gates.static.itemator.brief import Brief
+from gates.static.itemator.extra import surroundings
 from gates.static.itemator.places import is_in
 from gates.static.itemator.wording import stems
+from rules.documents import MAX_BYTES
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w{2,}")
-_MOST_BYTES_READ = 4000
 
 
 def unplaced(diff: Diff, files: list[FileChange], brief: Brief) -> list[str]:
@@ -29,9 +30,7 @@ def _is_explained(diff: Diff, file: FileChange, words: set[str]) -> bool:
         " ".join(file.path.rsplit(".", 1)[0].split("/")[-2:])
     ):
         return True
-    lines = diff.read(file.new or file.old).split(b"\n") if diff.size(file.new or file.old) < 1 << 20 else []
-    spans = [hunk.added if file.new else hunk.removed for hunk in diff.hunks(file)[:20]] if lines else []
-    # The lines just above an edit often hold the name of the function that it is in.
-    nearby = b"\n".join(line for span in spans for line in lines[max(span.start - 6, 0) : span.stop][:60])
-    identifiers = set(_IDENTIFIER.findall(nearby[:_MOST_BYTES_READ].decode(errors="replace")))
+    if diff.size(file.new or file.old) > MAX_BYTES:
+        return False
+    identifiers = set(_IDENTIFIER.findall(surroundings(diff, file)))
     return len(words & stems(" ".join(identifiers))) >= min(2, max(len(words) // 3, 1))

@@ -51,6 +51,5 @@ def version_extras(diff: Diff, bumps: list[Bump], brief: Brief) -> Iterator[Extr
 def _is_named(version: str, brief: Brief) -> bool:
     number = re.match(r"\d+(\.\d+)+", version)
     forms = {version, number[0], re.sub(r"(?<=\d\.\d)\.0$", "", number[0])} if number else {version}
-    clauses = (clause for form in forms for name in (form, f"v{form}") for clause in brief.mentions(name))
     exact = re.compile("|".join(rf"(?<![\d.]){re.escape(form)}(?!\.?\d)" for form in forms))
-    return any(clause.is_request and exact.search(clause.text) for clause in clauses)
+    return any(exact.search(clause.text) for clause in brief.wishes)

@@ -16,7 +16,7 @@ PNG = b"\x89PNG\0\0"
         ({"Ruff.toml": "ignore = ['E']\n"}, "config Ruff.toml", "Configure ruff"),
         (
             {"pyproject.toml": "[tool.mypy]\nstrict = true\n"},
-            "config pyproject.toml:mypy",
+            "config mypy-config",
             "Make mypy strict",
         ),
         ({"docs/AGENTS.md": "Be brief\n"}, "agent_instructions docs/AGENTS.md", "Write agent instructions"),

@@ -148,7 +148,7 @@ def test_naming_a_package_does_not_ask_for_a_fork_of_it(repo, issue, expected):
 def test_tool_sections_and_the_version_are_judged_apart_from_packages(repo):
     head = package_json({"dayjs": "1"}, version="1.1.0", scripts={"postinstall": "sh x"}, description="New")
     assert extras(repo, package_json({}), head, "Add dayjs to package.json") == [
-        "config package.json:scripts",
+        "config scripts-config",
         "version version",
     ]
 
@@ -194,7 +194,7 @@ class TestRoutineUpdates:
             (package_json({"lodash": "*"}), "dependency lodash"),
             (package_json({"lodash": ">=4.2.0"}), "dependency lodash"),
             (package_json({"lodash": "npm:other@^4.2.0"}), "dependency lodash"),
-            (package_json({"lodash": "^4.2.0"}, scripts={"postinstall": "x"}), "config package.json:scripts"),
+            (package_json({"lodash": "^4.2.0"}, scripts={"postinstall": "x"}), "config scripts-config"),
             (package_json({"lodash": "^4.2.0"}, main="other.js"), "scope package.json"),
             (package_lock({"lodash": "4.2.0", "left-pad": "1.0.0"}), "dependency package-lock.json"),
             (package_lock({"lodash": "5.0.0"}), "dependency package-lock.json"),

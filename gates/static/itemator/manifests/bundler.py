@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from gates.static.itemator.manifests.model import LOCAL, Dependency, Manifest, Unreadable, is_version
-from gates.static.itemator.syntax import descendants, field, parse, text_of
+from gates.static.itemator.syntax import depth_of, descendants, field, parse, text_of
 
 _DECLARATIONS = {
     "gem": "",
@@ -13,6 +13,7 @@ _DECLARATIONS = {
     "add_runtime_dependency": "",
     "add_development_dependency": "development",
 }
+_MOST_DEPTH = 50
 _SOURCES = ("git", "github", "gitlab", "bitbucket", "gist", "source", "branch", "ref", "tag", "path")
 
 
@@ -20,6 +21,8 @@ def gemfile(text: str) -> Manifest:
     root = parse("ruby", text.encode())
     if root.has_error:
         raise Unreadable("it is not valid Ruby")
+    if depth_of(root) > _MOST_DEPTH:
+        raise RecursionError
     manifest, nodes, rest, understood_until = Manifest(), list(descendants(root)), [], 0
     variables = {field(node, "left"): field(node, "right") for node in nodes if node.type == "assignment"}
     for node in nodes:

@@ -18,7 +18,9 @@ def cargo_toml(text: str) -> Manifest:
         if isinstance(package.get("version"), str):
             manifest.version = package.pop("version")
         if isinstance(package.get("rust-version"), str):
-            manifest.dependencies.append(Dependency("rust", package.pop("rust-version"), aliases=("msrv",)))
+            manifest.dependencies.append(
+                Dependency("rust", package.pop("rust-version"), aliases=("msrv", "rust-version"))
+            )
         manifest.configure("lints", owner.pop("lints", {}))
     for owner in (document, workspace, *mapping(document.get("target")).values()):
         for key, group in _GROUPS.items():

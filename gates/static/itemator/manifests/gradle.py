@@ -101,7 +101,7 @@ def _version_text(version: Any) -> str:
 
 def _declares(manifest: Manifest, blocks: tuple[str, ...], line: str, variables: Variables) -> bool:
     """Records what the statement declares, if it declares a package or a repository."""
-    if "repositories" in blocks and "publishing" not in blocks:
+    if "repositories" in blocks and "publishing" not in " ".join(blocks).lower():
         url = re.search(r'"(\w+://[^"]*)"', line)
         if url or re.fullmatch(r"\w+", line):
             manifest.add_registry(url[1] if url else line)
@@ -120,7 +120,9 @@ def _packages(blocks: tuple[str, ...], line: str) -> Iterator[tuple[str, str]]:
     in_dependencies = "dependencies" in blocks or line.startswith("dependencies.")
     if (plugin := _PLUGIN.match(line)) and ("plugins" in blocks or plugin[1].startswith("apply")):
         name = f"org.jetbrains.kotlin.{plugin[2]}" if plugin[1] == "kotlin" else plugin[2]
-        yield name, _value(plugin[3], plugin[4])
+        # One with no version is Gradle's own, the project's own, or declared in another place.
+        if version := _value(plugin[3], plugin[4]):
+            yield name, version
     for found in _COORDINATES.finditer(line):
         if in_dependencies or re.match(r"[\d$]", found[2] or ""):
             yield found[1], _value(found[2], found[3])

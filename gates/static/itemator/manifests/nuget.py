@@ -69,9 +69,9 @@ def _dependency(element: Element, variables: Variables) -> Dependency:
 def _is_read(manifest: Manifest, element: Element, variables: Variables) -> bool:
     tag, value = element.tag.lower(), content(element)
     if _OWN_VERSION.fullmatch(tag):
-        manifest.version = (
-            manifest.version if value in manifest.version else f"{manifest.version} {value}".strip()
-        )
+        if "$(" not in value and value not in manifest.version:
+            manifest.version = f"{manifest.version} {value}".strip()
+        manifest.keep({tag: value if "$(" in value else ""})
     elif element.tag in variables.used and value == variables.values[element.tag]:
         pass
     elif tag.endswith("version") and not tag.startswith(("lang", "target")):
