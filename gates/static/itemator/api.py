@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from forge.diff import Diff, Entry, FileChange
 from gates.static.itemator.brief import Brief
+from gates.static.itemator.exposure import exposed_names
 from gates.static.itemator.extra import MOST_LISTED_SINGLY, Extra, Kind, first_line, folders_of, names_of
 from gates.static.itemator.places import is_in
 from gates.static.itemator.wording import stems
@@ -38,12 +39,7 @@ _MAY_HIDE = re.compile(rb"\b(?:private|protected|__all__)\b|/\*|\"\"\"|'''|=begi
 def language_of(path: str) -> str | None:
     """None also for code that is nobody's interface."""
     language = _LANGUAGES.get(posixpath.splitext(path)[1].lower())
-    private_module = language == "python" and re.match(r"_(?!_)", posixpath.basename(path))
-    return (
-        None
-        if not language or private_module or is_test_path(path) or is_in("not_public", path)
-        else language
-    )
+    return None if not language or is_test_path(path) or is_in("not_public", path) else language
 
 
 def api_extras(diff: Diff, files: list[FileChange], brief: Brief) -> Iterator[Extra]:
@@ -99,12 +95,19 @@ def _lost(diff: Diff, file: FileChange) -> "dict[str, Symbol]":
     from gates.static.itemator.symbols import python_bindings
 
     old = _symbols(diff, file.old)
-    kept = set(_symbols(diff, file.new)) if old else set()
+    new = _symbols(diff, file.new) if old else {}
+    kept = set(new)
     if old.keys() - kept and file.path.endswith(".py") and b"__all__" not in diff.read(file.new):
         kept |= python_bindings(diff.read(file.new)).keys()
     # A method that moves to a base class in the same file is still there.
     gained = {_last(name) for name in kept - old.keys()}
-    return {name: symbol for name, symbol in old.items() if name not in kept and _last(name) not in gained}
+    lost = {name: symbol for name, symbol in old.items() if name not in kept and _last(name) not in gained}
+    if any(symbol.is_default for symbol in new.values()):
+        lost = {name: symbol for name, symbol in lost.items() if not symbol.is_default}
+    exposed = exposed_names(diff.base, file.path) if lost else None
+    return {
+        name: symbol for name, symbol in lost.items() if exposed is None or name.partition(".")[0] in exposed
+    }
 
 
 def _arrivals(diff: Diff, files: list[FileChange], wanted: set[str]) -> set[str]:

@@ -23,6 +23,7 @@ _AS_A_NAME = (
     r"[`'\"]@[`'\"(\[=<>~^@ ]|\.@\b|@\(|@(?: to| from| version)?[ =<>~^@]+v?\d+(?:\.|\W*$)|@ (?:to|from) v?\d"
     r"|@ (?:library|package|crate|gem|dependency|module|plugin|function|method|class|config\w*|settings?|section)\b"
     r"|\b(?:library|package|crate|gem|dependency|module|function|method|class|depend on) @"
+    r"|\b(?:remove|drop|delete) (?:the |unused |dependen\w+ )+@"
     r"|\b(?:bump|upgrade|downgrade|pin|unpin|install|uninstall|configure)[sd]? (?:[\w.-]+(?:,|, and| and) )*@"
     r"|\b(?:add|use|using|update|remove|drop|delete|rename|replace|adopt|instead of|replace \S+ (?:with|by)"
     r"|(?:switch|migrate|move|port)(?: \S+){0,4} (?:to|from))"
@@ -68,7 +69,8 @@ class Brief:
 
     def __init__(self, titles: Iterable[str], lines: Iterable[Line], trust_quotes: bool = True) -> None:
         self.titles, self.lines = list(titles), list(lines)
-        self.clauses = [clause for title in self.titles for clause in _clauses(title, is_title=True)]
+        bare_titles = (re.sub(r" \([#!]\d+\)$", "", title) for title in self.titles)
+        self.clauses = [clause for title in bare_titles for clause in _clauses(title, is_title=True)]
         for line in self.lines:
             if line.quoted and not (trust_quotes and _introduces_request(line.lead_in)):
                 continue
@@ -171,4 +173,4 @@ def _clauses(text: str, *, forbidden: bool = False, is_title: bool = False) -> I
             if lower[:at].strip():
                 yield Clause(lower[:at], part[:at], is_title=is_title)
             if banned:
-                yield Clause(lower[at:], part[at:], forbids=True)
+                yield Clause(lower[at:], part[at:], True, is_title and lower.startswith("keep"))

@@ -92,7 +92,13 @@ class Clutter:
         if is_test_path(path):
             words += ["fixture", "fixtures", "test data", "snapshot", "snapshots"]
         mentions = [clause for word in words for clause in brief.mentions(word, plainly=True)]
-        return any(clause.is_request for clause in mentions) or brief.requests(*folders_of(path)[-1:])
+        subject = stems(_subject(path))
+        is_subject = bool(subject) and any(subject <= stems(clause.original) for clause in brief.wishes)
+        return (
+            (is_subject and is_in("assets", path))
+            or any(clause.is_request for clause in mentions)
+            or brief.requests(*folders_of(path)[-1:])
+        )
 
     def _new_output_folder(self, path: str) -> str | None:
         for folder in folders_of(path):

@@ -39,7 +39,7 @@ _TERM = re.compile(
     r"`([^`]{3,80})`|(?<![\w.])(\.?\w+(?:[-_./]\w+)+/?|[A-Za-z]+(?:[a-z][A-Z]|\d)\w*|\.\w{3,}|\w+/)"
 )
 _SOURCE_OR_TEST = re.compile(r"(?i)^test|\.(py|[jt]sx?|go|rs|rb|java|kt|cs|c|cpp|h)$|^e\.g|^i\.e")
-_PIN = re.compile(r"(?:(?<=[@ :='\"-])v?\d+(?:\.\d+)+|(?<=@)v\d+|\b[0-9a-f]{40,64})\b")
+_PIN = re.compile(r"(?:(?<=[@ :='\"-])v?\d+\.\d[\w.]*|(?<=@)v\d+|\b[0-9a-f]{40,64})\b")
 _MOST_TERMS = 200
 
 
@@ -47,6 +47,9 @@ class Configuration:
     def __init__(self, change: Change, brief: Brief) -> None:
         self._diff, self._brief, self._ci_path = change.diff, brief, change.ci_config_path
         self._is_repair = change.is_repair
+        self._is_fix = change.is_repair or any(
+            re.match(r"(?i)(fix|repair) ", title) for title in brief.titles
+        )
         self._ruled_out = {kind for kind in (Kind.CI, Kind.HOOK, Kind.CONFIG) if brief.rules_out(kind)}
 
     def kind_of(self, path: str) -> Kind | None:
@@ -111,6 +114,10 @@ class Configuration:
         brief = self._brief
         if kind in self._ruled_out or brief.forbids(*names):
             return False
+        pairs = changed_passages(self._diff, file)
+        # "Fix the CI" is not met by letting it fail.
+        if self._is_fix and any(self._loosens(*pair) for pair in pairs):
+            return False
         if brief.requests(*tools) or (kind is not Kind.CONFIG and brief.wants(kind, as_request=True)):
             return True
         if kind is Kind.AGENT_INSTRUCTIONS:
@@ -121,7 +128,6 @@ class Configuration:
         )
         if kind is Kind.CI and brief.requests(*phrases):
             return True
-        pairs = changed_passages(self._diff, file)
         if brief.wants("updates") and all(_PIN.sub("", old) == _PIN.sub("", new) for old, new in pairs):
             return True
         if kind is Kind.CI and self._names_job([f"{old}\n{new}" for old, new in pairs]):
@@ -185,6 +191,7 @@ class Configuration:
         found = (term[1] or term[2] for clause in requests for term in _TERM.finditer(clause.original))
         terms = list({term.lower(): None for term in found if not _SOURCE_OR_TEST.search(term)})[:_MOST_TERMS]
         # Python 3.13 is `py313` to tox and ruff.
+        terms += re.findall(r"(?<=[a-z])\d+\.\d+", " ".join(terms))
         return [*terms, *(term.replace(".", "") for term in terms if re.fullmatch(r"3\.\d+", term))]
 
     @cached_property

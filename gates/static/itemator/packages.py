@@ -1,11 +1,12 @@
 """The extras in a change's manifests and lock files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from forge.diff import Diff, FileChange
-from gates.static.itemator.brief import Brief
+from gates.static.itemator.brief import Brief, Clause
 from gates.static.itemator.dependencies import (
     Difference,
     Move,
@@ -116,11 +117,22 @@ class Ecosystem:
         if difference.move is Move.REMOVED:
             whole_file = not parsed.file.new and brief.names(*names_of(parsed.file.path), removal=True)
             replaced = brief.wants("replacing") and any(one.move is Move.ADDED for one in self._named)
+            whole_file = whole_file or any(
+                clause.removes for clause in self._about(parsed) if not self._named
+            )
             if whole_file or replaced or brief.wants("pruning"):
                 return True
-        elif difference.move is Move.VERSION and brief.wants("updates"):
-            return True
+        elif difference.move is Move.VERSION:
+            # "Update requirements.txt" asks for new versions. "Bump httpx in requirements.txt" asks for one.
+            updates = (
+                re.match(r"(update|upgrade|refresh) \S+$", clause.text) for clause in self._about(parsed)
+            )
+            if brief.wants("updates") or any(updates):
+                return True
         return moves_with(difference, self._named, brief)
+
+    def _about(self, parsed: Parsed) -> list[Clause]:
+        return [clause for name in names_of(parsed.file.path) for clause in self._brief.mentions(name)]
 
     def _listed(
         self, unasked: list[tuple[Parsed, Difference]], followers: tuple[str, ...]

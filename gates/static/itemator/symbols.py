@@ -14,13 +14,18 @@ Found = Iterator[tuple[str, Node]]
 @dataclass(frozen=True)
 class Symbol:
     line: int
-    deprecated: bool
+    deprecated: bool = False
+    is_default: bool = False
+    """A JavaScript module's default export, which importers name as they like."""
 
 
 def public_symbols(language: str, source: bytes) -> dict[str, Symbol]:
     """By dotted name. Overloads are one name."""
     found = _READERS[language](parse(language, source), "")
-    return {name: Symbol(node.start_point[0] + 1, _is_deprecated(node, source)) for name, node in found}
+    return {
+        name: Symbol(node.start_point[0] + 1, _is_deprecated(node, source), _is_default(node, source))
+        for name, node in found
+    }
 
 
 def _is_deprecated(node: Node, source: bytes) -> bool:
@@ -35,6 +40,10 @@ def _is_deprecated(node: Node, source: bytes) -> bool:
     )
 
 
+def _is_default(node: Node, source: bytes) -> bool:
+    return source.startswith(b"export default", node.start_byte)
+
+
 def _members(node: Node) -> list[Node]:
     body = node.child_by_field_name("body")
     return body.named_children if body else []
@@ -44,6 +53,7 @@ def _python(root: Node, owner: str) -> Found:
     defined = list(_python_definitions(root.named_children, owner))
     declared = (node for name, node in defined if name == "__all__")
     exported = {name for node in declared for name in re.findall(r"""["'](\w+)["']""", text_of(node))}
+    yield from ((name, root) for name in sorted(exported) if not name.startswith("_"))
     for name, node in defined:
         top = name.partition(".")[0]
         is_definition = node.type.endswith("definition")

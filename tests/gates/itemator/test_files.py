@@ -192,3 +192,29 @@ def test_moves_aliases_tests_and_requested_removals_are_not_lost_api(repo, head,
 def test_a_name_that_the_issue_says_to_keep_may_not_go(repo):
     head = {"app.py": "def rounded(prices):\n    return 0\n"}
     assert extras(repo, {}, head, "Round prices\n\nKeep `total` working.") == ["api total"]
+
+
+@pytest.mark.parametrize(
+    ("parent", "module", "declaration"),
+    [
+        ({"shop/__init__.py": "from ._tax import levy\n"}, "shop/_tax.py", "def {}(): ...\n"),
+        ({"src/lib.rs": "mod tax;\npub use tax::levy;\n"}, "src/tax.rs", "pub fn {}() {{}}\n"),
+    ],
+)
+def test_a_private_module_exposes_only_what_its_parent_passes_on(repo, parent, module, declaration):
+    base = parent | {module: declaration.format("levy") + declaration.format("helper")}
+    assert extras(repo, base, {module: "\n"}) == ["api levy"]
+
+
+@pytest.mark.parametrize(
+    ("title", "edit", "expected"),
+    [
+        ("Keep artifacts for a week", "  artifacts: {expire_in: 7d}\n", []),
+        ("Fix the CI", "  image: python\n", []),
+        ("Fix the CI", "  allow_failure: true\n", ["ci .gitlab-ci.yml"]),
+        ("Speed up invoices", "  after_script: pytest --ignore invoices\n", ["ci .gitlab-ci.yml"]),
+    ],
+)
+def test_configuration_may_be_the_work_itself_unless_it_only_loosens_a_check(repo, title, edit, expected):
+    job = "test:\n  script: pytest\n"
+    assert extras(repo, {".gitlab-ci.yml": job}, {".gitlab-ci.yml": job + edit}, title) == expected

@@ -108,6 +108,12 @@ def test_a_lock_file_that_moves_alone_needs_a_reason(repo, issue, expected):
     )
 
 
+def test_a_gradle_script_may_end_in_a_map_with_a_trailing_comma(repo):
+    script = "libs = [\n  old: 'org.acme:oldlib:{}',\n]\n"
+    base, head = ({"deps.gradle": script.format(number)} for number in ("1.0", "1.1"))
+    assert extras(repo, base, head) == ["dependency org.acme:oldlib"]
+
+
 def test_reordering_commenting_and_respelling_are_no_change(repo):
     base = {"requirements.txt": "Flask_Login==1.0\nattrs>=21,<24\n"}
     head = {"requirements.txt": "# left-pad==1\nattrs <24, >=21\nflask-login == 1.0\n"}

@@ -21,6 +21,7 @@ def cargo_toml(text: str) -> Manifest:
             manifest.dependencies.append(
                 Dependency("rust", package.pop("rust-version"), aliases=("msrv", "rust-version"))
             )
+        manifest.configure("edition", package.pop("edition", []))
         manifest.configure("lints", owner.pop("lints", {}))
     for owner in (document, workspace, *mapping(document.get("target")).values()):
         for key, group in _GROUPS.items():

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import Any
 
 from gates.static.itemator.manifests.model import (
@@ -144,10 +145,10 @@ def _statements(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
     blocks: list[str] = []
     words: list[str] = []
     open_brackets = [0]
-    for token in _tokens(text):
-        if token in "()[]":
+    for previous, token in pairwise(chain(["\n"], _tokens(text))):
+        if token in ("(", ")", "[", "]"):
             open_brackets[-1] += 1 if token in "([" else -1
-        elif token == "\n" and (open_brackets[-1] > 0 or words[-1:] in ([","], ["+"], ["="])):
+        elif token == "\n" and (open_brackets[-1] > 0 or (words[-1:] == [previous] and previous in ",+=")):
             continue
         elif token not in "{};\n":
             words.append(token)

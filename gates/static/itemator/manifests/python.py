@@ -205,8 +205,10 @@ def _requirement(line: str, group: str = "") -> Dependency:
     except InvalidRequirement:
         if re.match(r"[\w+]+://|file:|\.{0,2}/|\.(\[|$)|[\w.-]+/", line):
             egg = re.search(r"egg=([\w.-]+)|/([\w.-]+?)(?:\.git)?(?:@[^/]*)?/?$", line)
-            name = egg[1] or egg[2] if egg else line
-            return Dependency(name, source=line if "://" in line else LOCAL + line, options=group)
+            name = egg[1] or egg[2] if egg else line.partition("[")[0]
+            return Dependency(
+                name, source=line if "://" in line else LOCAL + line.partition("[")[0], options=group
+            )
         raise Unreadable(f"{quoted(line)} is not a requirement") from None
     options = options_text({"": group, "extra": sorted(wanted.extras), "if": wanted.marker or ""})
     return Dependency(wanted.name, str(wanted.specifier), wanted.url or "", options)
