@@ -46,7 +46,7 @@ def run(workspace: Workspace, settings: RedCheck, files: Sequence[str], timeout:
             results.tests[test.id] = test
     if not reports() or (finished.exit_code != 0 and not any(case.failed for case in cases)):
         what = "reported no failure" if reports() else "wrote no report"
-        last = output.rpartition("\n")[2]
+        last = output.rpartition("\n")[2] or "it printed nothing"
         results.broken = f"the command ended with {finished.exit_code} and {what}: {last}\n{output}"
     elif finished.exit_code != 0:
         # A file that does not load or compile shows as a failed case under another name, or only in the output.
@@ -62,7 +62,7 @@ def _test(case: Case, finder: "_FileFinder", root: Path) -> Test:
 
     path, line = finder.place(case)
     return Test(
-        id=plain(f"{case.file}::{case.id}" if case.file else case.id),
+        id=plain(f"{case.file}::{case.id}" if case.file else case.id).strip(),
         path=path,
         line=line,
         function=plain(case.name).strip() or path,
