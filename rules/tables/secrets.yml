@@ -73,9 +73,9 @@ url-password:
 azure-storage-key: {what: an Azure storage key, pattern: 'AccountKey=[A-Za-z0-9+/]{86}', detector: azure_storage_key.AzureStorageKeyDetector}
 slack-token: {what: a Slack token, pattern: 'xox[abposr]-[0-9]{8}', detector: slack.SlackDetector}
 slack-webhook: {what: a Slack webhook, pattern: 'hooks\.slack\.com/services/T', detector: slack.SlackDetector}
-pypi-token: {what: a PyPI token, pattern: 'pypi-AgE', detector: pypi_token.PypiTokenDetector}
+pypi-token: {what: a PyPI token, pattern: 'pypi-AgE[\w-]{70}', detector: pypi_token.PypiTokenDetector}
 sendgrid-key: {what: a SendGrid key, pattern: 'SG\.[\w-]{22}\.', detector: sendgrid.SendGridDetector}
-square-secret: {what: a Square secret, pattern: 'sq0csp-', detector: square_oauth.SquareOAuthDetector}
+square-secret: {what: a Square secret, pattern: 'sq0csp-[\w-]{43}', detector: square_oauth.SquareOAuthDetector}
 mailchimp-key: {what: a Mailchimp key, pattern: '-us[0-9](?<=[0-9a-f]{32}-us.)', detector: mailchimp.MailchimpDetector}
 telegram-token: {what: a Telegram token, pattern: ':AA(?<=[0-9]{8}:AA)[\w-]{33}(?![\w-])', detector: telegram_token.TelegramBotTokenDetector}
 json-web-token:
