@@ -1,0 +1,220 @@
+"""GitLab's replies as types. A field that old servers omit defaults to the value that merges least."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class Fact(Struct, frozen=True, kw_only=True):
+    pass
+
+
+class User(Fact, frozen=True, kw_only=True):
+    id: int
+    username: str
+    bot: bool | None = None
+    """Known only for a user that was fetched alone."""
+
+
+class Member(Fact, frozen=True, kw_only=True):
+    id: int
+    access_level: int
+    state: str = "active"
+
+
+class Project(Fact, frozen=True, kw_only=True):
+    id: int
+    path_with_namespace: str
+    web_url: str = ""
+    default_branch: str | None = None
+    archived: bool = False
+    empty_repo: bool = False
+    merge_requests_enabled: bool = True
+    merge_method: str = "merge"
+    squash_option: str | None = None
+    merge_trains_enabled: bool | None = None
+    ci_config_path: str | None = None
+
+
+class Pipeline(Fact, frozen=True, kw_only=True):
+    id: int
+    sha: str
+    ref: str
+    status: str
+    source: str = "unknown"
+    project_id: int | None = None
+    web_url: str = ""
+    created_at: datetime | None = None
+    user: User | None = None
+    yaml_errors: str | None = None
+
+
+class Job(Fact, frozen=True, kw_only=True):
+    id: int
+    name: str
+    status: str
+    allow_failure: bool = False
+    failure_reason: str | None = None
+    web_url: str = ""
+    finished_at: datetime | None = None
+    downstream_pipeline: Pipeline | None = None
+    """Only a trigger job has one."""
+
+
+class Variable(Fact, frozen=True, kw_only=True):
+    """The reply also holds the value, which is never kept."""
+
+    key: str
+
+
+class CommitParents(Fact, frozen=True, kw_only=True):
+    id: str
+    parent_ids: tuple[str, ...]
+
+
+class Rights(Fact, frozen=True, kw_only=True):
+    can_merge: bool | None = None
+
+
+class MergeRequest(Fact, frozen=True, kw_only=True):
+    iid: int
+    project_id: int
+    title: str
+    description: str | None = None
+    state: str
+    author: User
+    created_at: datetime
+    updated_at: datetime
+    web_url: str = ""
+    source_branch: str
+    target_branch: str
+    source_project_id: int | None = None
+    target_project_id: int
+    sha: str | None = None
+    labels: tuple[str, ...] = ()
+    draft: bool | None = None
+    work_in_progress: bool = False
+    detailed_merge_status: str = "unknown"
+    user_notes_count: int = 0
+    squash: bool = False
+    squash_on_merge: bool = False
+    merge_when_pipeline_succeeds: bool = False
+    merge_error: str | None = None
+    merged_at: datetime | None = None
+    merge_user: User | None = None
+    merged_by: User | None = None
+    merge_commit_sha: str | None = None
+    squash_commit_sha: str | None = None
+    rebase_in_progress: bool = False
+    head_pipeline: Pipeline | None = None
+    """It can be stale, so it is never evidence."""
+    user: Rights = Rights()
+
+    @property
+    def is_draft(self) -> bool:
+        return self.work_in_progress if self.draft is None else self.draft
+
+    @property
+    def is_fork(self) -> bool:
+        return self.source_project_id != self.target_project_id
+
+    @property
+    def merger_id(self) -> int | None:
+        merger = self.merge_user or self.merged_by
+        return merger.id if merger else None
+
+    @property
+    def landed_sha(self) -> str | None:
+        return self.merge_commit_sha or self.squash_commit_sha or self.sha
+
+
+class Note(Fact, frozen=True, kw_only=True):
+    id: int
+    body: str
+    author: User
+    created_at: datetime
+    system: bool = False
+    resolvable: bool = False
+    resolved: bool | None = None
+    resolved_by: User | None = None
+
+
+class Discussion(Fact, frozen=True, kw_only=True):
+    id: str
+    notes: tuple[Note, ...]
+
+
+class Label(Fact, frozen=True, kw_only=True):
+    name: str
+
+
+class LabelEvent(Fact, frozen=True, kw_only=True):
+    id: int
+    action: str
+    created_at: datetime
+    user: User | None = None
+    label: Label | None = None
+    """None once the label is deleted."""
+
+
+class Approver(Fact, frozen=True, kw_only=True):
+    user: User
+    approved_at: datetime | None = None
+
+
+class Approvals(Fact, frozen=True, kw_only=True):
+    approved_by: tuple[Approver, ...] = ()
+
+
+class PushData(Fact, frozen=True, kw_only=True):
+    action: str
+    ref_type: str = "branch"
+    ref: str | None = None
+    """None when one event stands for a push of many refs."""
+    commit_from: str | None = None
+    commit_to: str | None = None
+
+
+class Event(Fact, frozen=True, kw_only=True):
+    id: int
+    author_id: int
+    created_at: datetime
+    author_username: str = ""
+    push_data: PushData | None = None
+
+
+class Issue(Fact, frozen=True, kw_only=True):
+    iid: int
+    project_id: int
+    title: str
+    description: str | None = None
+    state: str
+    author: User
+    created_at: datetime
+    closed_at: datetime | None = None
+    closed_by: User | None = None
+    labels: tuple[str, ...] = ()
+    assignees: tuple[User, ...] = ()
+    user_notes_count: int = 0
+    web_url: str = ""
+
+
+class TestCase(Fact, frozen=True, kw_only=True):
+    status: str
+    name: str
+    classname: str | None = None
+    system_output: str | None = None
+    stack_trace: str | None = None
+
+
+class TestSuite(Fact, frozen=True, kw_only=True):
+    name: str = ""
+    test_cases: tuple[TestCase, ...] = ()
+
+
+class TestReport(Fact, frozen=True, kw_only=True):
+    test_suites: tuple[TestSuite, ...] = ()
+
+
+class TrainCar(Fact, frozen=True, kw_only=True):
+    status: str = ""

@@ -1,0 +1,119 @@
+"""The guard's own view of a project: a bare, partial fetch. File contents arrive only when they are read."""
+
+import base64
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from forge.connection import Connection
+from forge.git import GitError, Repository, environment_without_tokens, path_text
+from rules.masking import never_show
+
+_OLDEST_GIT = (2, 38)
+_OBJECT_ID = re.compile("[0-9a-f]{40,64}")
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--filter=blob:none")
+
+
+class Merged(Struct, frozen=True):
+    tree: str
+    conflicts: tuple[str, ...]
+
+
+class Mirror(Repository):
+    def fetch_branches(self) -> dict[str, str]:
+        """Brings every branch up to date, and returns their tips."""
+        self.run(*_FETCH, "--prune", "origin", "+refs/heads/*:refs/heads/*")
+        rows = self.text("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").split(
+            "\n"
+        )
+        return {name: sha for sha, _, name in (row.partition(" ") for row in rows if row)}
+
+    def tip_on_server(self, branch: str) -> str | None:
+        ref = f"refs/heads/{branch}"
+        rows = (row.partition("\t") for row in self.text("ls-remote", "--heads", "origin", ref).split("\n"))
+        return next((sha for sha, _, name in rows if name == ref), None)
+
+    def obtain(self, sha: str) -> bool:
+        """A commit that no branch may hold any more. git fetches it by itself if the server still has it."""
+        return bool(_OBJECT_ID.fullmatch(sha)) and self.commit_id(sha) is not None
+
+    def merged(self, target: str, head: str) -> Merged | None:
+        """What would land. None if the two share no history."""
+        if self.merge_base(target, head) is None:
+            return None
+        done = self.attempt("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", target, head)
+        tree, *conflicts = filter(None, path_text(done.stdout).split("\0") if done.stdout else ["?"])
+        if done.returncode > 1 or not _OBJECT_ID.fullmatch(tree):
+            raise self.failure("merge-tree", done.stderr)
+        return Merged(tree, tuple(conflicts) or (("",) if done.returncode else ()))
+
+    def tree_of(self, commit: str) -> str:
+        return self.text("rev-parse", f"{commit}^{{tree}}")
+
+    def graph(self, tips: Iterable[str], outside: str) -> dict[str, tuple[str, ...]]:
+        """Commit to parents, for all that the tips reach and `outside` does not."""
+        revisions = "\n".join([*tips, f"^{outside}"]).encode()
+        rows = (
+            row.split() for row in self.text("rev-list", "--parents", "--stdin", stdin=revisions).splitlines()
+        )
+        return {row[0]: tuple(row[1:]) for row in rows}
+
+    def commits_touching(self, paths: Iterable[str], *revisions: str) -> list[str]:
+        """Newest first."""
+        return self.text("rev-list", *revisions, "--", *(f":(literal){path}" for path in paths)).split()
+
+    def failure(self, command: str, complaint: bytes) -> GitError:
+        cause = super().failure(command, complaint).cause
+        return GitError(
+            cause, "Check that the token may read the repository, and that git over HTTP is allowed."
+        )
+
+    def _download(self, blob_ids: list[str]) -> None:
+        wanted = "\n".join(blob_ids).encode()
+        self.run("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--stdin", "origin", stdin=wanted)
+
+
+@contextmanager
+def open_mirror(connection: Connection, project_path: str) -> Iterator[Mirror]:
+    """The token travels in the environment: never on a command line, in a URL or in a file."""
+    credentials = base64.b64encode(f"oauth2:{connection.token}".encode()).decode()
+    never_show(credentials)
+    settings = {
+        "remote.origin.url": f"{connection.url}/{project_path}.git",
+        "remote.origin.promisor": "true",
+        "remote.origin.partialCloneFilter": "blob:none",
+        "http.extraHeader": f"Authorization: Basic {credentials}",
+        "http.followRedirects": "false",
+        "http.lowSpeedLimit": "1",
+        "http.lowSpeedTime": "60",
+        "maintenance.auto": "false",
+        "core.fsync": "none",
+    }
+    inherited = environment_without_tokens()
+    environment = {key: inherited[key] for key in inherited if not key.startswith("GIT_") or "_SSL_" in key}
+    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    environment["GIT_CONFIG_COUNT"] = str(len(settings))
+    for index, (key, value) in enumerate(settings.items()):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    if connection.ca_file:
+        environment["GIT_SSL_CAINFO"] = connection.ca_file
+    _require_merge_tree()
+    with (
+        tempfile.TemporaryDirectory(prefix="mergeguard-") as folder,
+        closing(Mirror(Path(folder), environment)) as mirror,
+    ):
+        mirror.run("init", "--quiet", "--bare", "--template=")
+        yield mirror
+
+
+@cache
+def _require_merge_tree() -> None:
+    version = Repository(Path(tempfile.gettempdir())).text("--version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        raise GitError(f"{version} cannot merge without a checkout.", "Install git 2.38 or later.")

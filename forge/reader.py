@@ -1,0 +1,175 @@
+"""Every read that mergeguard makes of GitLab."""
+
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+from itertools import islice
+from typing import Any, TypeVar
+from urllib.parse import quote, unquote, urlsplit
+
+import msgspec
+
+from forge import facts
+from forge.errors import GitLabError
+from forge.transport import Transport
+
+T = TypeVar("T")
+
+
+class Server:
+    def __init__(self, transport: Transport) -> None:
+        self.transport = transport
+        self._users: dict[int, facts.User | None] = {}
+
+    def me(self) -> facts.User:
+        return self.transport.get("/user", facts.User)
+
+    def user(self, user_id: int) -> facts.User | None:
+        """Remembered, because GitLab.com limits this endpoint apart from the others."""
+        if user_id not in self._users:
+            self._users[user_id] = _unless(lambda: self.transport.get(f"/users/{user_id}", facts.User), 404)
+        return self._users[user_id]
+
+    def project(self, name: str) -> facts.Project:
+        return self.transport.get(f"/projects/{_encoded(self.path_of(name))}", facts.Project)
+
+    def group_projects(self, name: str) -> list[facts.Project]:
+        path = f"/groups/{_encoded(self.path_of(name).removeprefix('groups/'))}/projects"
+        query = {"include_subgroups": "true", "with_shared": "false", "archived": "false"}
+        return self.transport.every(path, facts.Project, order_by="id", sort="asc", **query)
+
+    def path_of(self, name: str) -> str:
+        """A path, an id, or a URL pasted from the browser or from `git remote`."""
+        name = name.strip()
+        if "://" in name:
+            name = urlsplit(name).path.removeprefix(urlsplit(self.transport.connection.url).path + "/")
+        elif name.startswith("git@"):
+            name = name.partition(":")[2]
+        return unquote(name).partition("/-/")[0].strip("/").removesuffix(".git")
+
+
+class ProjectReader:
+    def __init__(self, transport: Transport, project_id: int) -> None:
+        self._http = transport
+        self._root = f"/projects/{project_id}"
+
+    def file(self, path: str, ref: str) -> bytes | None:
+        return _unless(
+            lambda: self._http.raw(f"{self._root}/repository/files/{_encoded(path)}/raw", ref=ref), 404
+        )
+
+    def commit_parents(self, sha: str) -> tuple[str, ...]:
+        found = _unless(lambda: self._get(f"repository/commits/{sha}", facts.CommitParents), 404)
+        return found.parent_ids if found else ()
+
+    def member(self, user_id: int) -> facts.Member | None:
+        return _unless(lambda: self._get(f"members/all/{user_id}", facts.Member), 404)
+
+    def push_events(self, after: date | None = None) -> Iterator[list[facts.Event]]:
+        """Page by page, newest first. GitLab cannot filter them by branch."""
+        since = {"after": after.isoformat()} if after else {}
+        return self._http.pages(f"{self._root}/events", facts.Event, action="pushed", **since)
+
+    def merge_requests(self, state: str, **filters: Any) -> list[facts.MergeRequest]:
+        """Served from a cache: good for finding merge requests, not for deciding on one."""
+        found = self._every("merge_requests", facts.MergeRequest, state=state, **filters)
+        return sorted({mr.iid: mr for mr in found}.values(), key=lambda mr: mr.iid)
+
+    def merge_request(self, iid: int) -> facts.MergeRequest:
+        return self._get(f"merge_requests/{iid}", facts.MergeRequest, include_rebase_in_progress="true")
+
+    def discussions(self, iid: int) -> list[facts.Discussion]:
+        return self._every(f"merge_requests/{iid}/discussions", facts.Discussion)
+
+    def merge_request_notes(self, iid: int) -> tuple[facts.Note, ...]:
+        return self._notes(f"merge_requests/{iid}")
+
+    def label_events(self, iid: int) -> list[facts.LabelEvent]:
+        events = self._every(f"merge_requests/{iid}/resource_label_events", facts.LabelEvent)
+        return sorted(events, key=lambda event: event.id)
+
+    def approvers(self, iid: int) -> tuple[facts.Approver, ...]:
+        return self._get(f"merge_requests/{iid}/approvals", facts.Approvals).approved_by
+
+    def closes_issues(self, iid: int) -> list[facts.Issue]:
+        """An external tracker's entries have only an id and a title, and are left out."""
+        pages = self._http.pages(f"{self._root}/merge_requests/{iid}/closes_issues", dict[str, Any])
+        return [msgspec.convert(item, facts.Issue) for page in pages for item in page if "iid" in item]
+
+    def is_on_train(self, iid: int) -> bool:
+        car = _unless(lambda: self._get(f"merge_trains/merge_requests/{iid}", facts.TrainCar), 404)
+        return car is not None
+
+    def merge_request_pipelines(self, iid: int) -> list[facts.Pipeline]:
+        return self._every(f"merge_requests/{iid}/pipelines", facts.Pipeline)
+
+    def branch_pipelines(self, branch: str, most: int, **filters: Any) -> list[facts.Pipeline]:
+        """The newest ones."""
+        pages = self._http.pages(f"{self._root}/pipelines", facts.Pipeline, ref=branch, **filters)
+        return list(islice((pipeline for page in pages for pipeline in page), most))
+
+    def pipeline(self, pipeline_id: int) -> facts.Pipeline:
+        return self._get(f"pipelines/{pipeline_id}", facts.Pipeline)
+
+    def jobs(self, pipeline_id: int) -> list[facts.Job]:
+        """Every attempt, the retried ones too."""
+        return self._every(f"pipelines/{pipeline_id}/jobs", facts.Job, include_retried="true")
+
+    def trigger_jobs(self, pipeline_id: int) -> list[facts.Job]:
+        """The old name is deprecated, and the new one is unknown to most servers."""
+        found = _unless(lambda: self._every(f"pipelines/{pipeline_id}/bridges", facts.Job), 404)
+        return self._every(f"pipelines/{pipeline_id}/trigger_jobs", facts.Job) if found is None else found
+
+    def variable_names(self, pipeline_id: int) -> tuple[str, ...] | None:
+        """None if this token's role may not see them."""
+        found = _unless(lambda: self._every(f"pipelines/{pipeline_id}/variables", facts.Variable), 403)
+        return None if found is None else tuple(variable.key for variable in found)
+
+    def test_report(self, pipeline_id: int) -> facts.TestReport:
+        found = _unless(
+            lambda: self._get(f"pipelines/{pipeline_id}/test_report", facts.TestReport), 403, 404, 413
+        )
+        return found or facts.TestReport()
+
+    def job_log(self, job_id: int) -> bytes:
+        """Empty if it expired or is too large to read."""
+        return _unless(lambda: self._http.raw(f"{self._root}/jobs/{job_id}/trace"), 404, 413) or b""
+
+    def artifact(self, job_id: int, path: str) -> bytes | None:
+        return _unless(
+            lambda: self._http.raw(f"{self._root}/jobs/{job_id}/artifacts/{quote(path)}"), 400, 404, 413
+        )
+
+    def issues(self, updated_after: datetime | None = None, **filters: Any) -> list[facts.Issue]:
+        """A project with issues turned off has none."""
+        since = {"updated_after": updated_after.isoformat()} if updated_after else {}
+        found = _unless(lambda: self._every("issues", facts.Issue, **filters, **since), 403) or []
+        return sorted({issue.iid: issue for issue in found}.values(), key=lambda issue: issue.iid)
+
+    def issue(self, iid: int) -> facts.Issue:
+        return self._get(f"issues/{iid}", facts.Issue)
+
+    def issue_notes(self, iid: int) -> tuple[facts.Note, ...]:
+        return self._notes(f"issues/{iid}")
+
+    def _notes(self, owner: str) -> tuple[facts.Note, ...]:
+        return tuple(sorted(self._every(f"{owner}/notes", facts.Note), key=lambda note: note.id))
+
+    def _get(self, path: str, kind: type[T], **query: Any) -> T:
+        return self._http.get(f"{self._root}/{path}", kind, **query)
+
+    def _every(self, path: str, kind: type[T], **query: Any) -> list[T]:
+        return self._http.every(f"{self._root}/{path}", kind, **query)
+
+
+def _encoded(name: str) -> str:
+    return quote(name, safe="")
+
+
+def _unless(read: Callable[[], T], *statuses: int) -> T | None:
+    """None where one of these statuses is an answer and not a fault."""
+    try:
+        return read()
+    except GitLabError as error:
+        if error.status in statuses:
+            return None
+        raise

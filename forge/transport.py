@@ -1,0 +1,232 @@
+"""HTTP to GitLab: timeouts, every page, bounded retries, and errors that name cause and remedy."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlsplit
+
+import gitlab
+import msgspec
+import requests
+
+from forge.connection import JOB_TOKEN, Connection
+from forge.errors import GitLabError, LostReply, ServerDown, TokenRejected
+from rules.text import one_line, shortened
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = 30.0
+MAX_REPLY_BYTES = 64 * 1024 * 1024
+_TRIES = 4
+_LONGEST_PAUSE_SECONDS = 90
+_MOST_PAGES = 1_000
+
+
+def pause(seconds: float) -> None:
+    time.sleep(seconds)
+
+
+@dataclass(frozen=True)
+class _Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    next_link: str
+
+
+class _Session(requests.Session):
+    """Keeps the whole last reply, since python-gitlab's errors drop the headers."""
+
+    last: _Reply
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        # A redirect would carry the token, or repeat a write, somewhere else.
+        options.update(allow_redirects=False, stream=True)
+        response = super().send(request, **options)
+        body = bytearray()
+        for chunk in response.iter_content(1 << 16):
+            body += chunk
+            if len(body) > MAX_REPLY_BYTES:
+                response.close()
+                raise GitLabError(
+                    f"A reply is larger than {MAX_REPLY_BYTES >> 20} MiB.", "Open it in GitLab.", 413
+                )
+        response._content = bytes(body)
+        next_link = response.links.get("next", {}).get("url", "")
+        self.last = _Reply(response.status_code, response.headers, response.content, next_link)
+        return response
+
+
+class Transport:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self._session = _Session()
+        is_job = connection.token_name == JOB_TOKEN
+        self._client = gitlab.Gitlab(
+            connection.url,
+            private_token=None if is_job else connection.token,
+            job_token=connection.token if is_job else None,
+            ssl_verify=connection.ca_file or True,
+            timeout=TIMEOUT_SECONDS,
+            user_agent="mergeguard",
+            session=self._session,
+        )
+        self._clock = (datetime.now(UTC), time.monotonic())
+
+    def now(self) -> datetime:
+        """The server's time. It is compared with the server's timestamps, so a runner's clock must not count."""
+        seen, at = self._clock
+        return seen + timedelta(seconds=time.monotonic() - at)
+
+    def get(self, path: str, kind: type[T], **query: Any) -> T:
+        return self._read(path, query, kind)[0]
+
+    def raw(self, path: str, **query: Any) -> bytes:
+        return self._read(path, query, bytes)[0]
+
+    def pages(self, path: str, kind: type[T], **query: Any) -> Iterator[list[T]]:
+        """Pages can be short or empty before the last, and `Link` can name another host."""
+        query = {"per_page": 100, **query}
+        for _ in range(_MOST_PAGES):
+            items, reply = self._read(path, query, list[kind])  # type: ignore[valid-type]
+            yield items
+            if page := reply.headers.get("X-Next-Page"):
+                query = query | {"page": page}
+            elif reply.next_link:
+                query = query | dict(parse_qsl(urlsplit(reply.next_link).query))
+            else:
+                return
+        raise GitLabError(f"GET {path} has more than {_MOST_PAGES:,} pages.", "Narrow the request.")
+
+    def every(self, path: str, kind: type[T], **query: Any) -> list[T]:
+        """An item added while paging pushes another onto two pages, so repeats are dropped."""
+        return list(dict.fromkeys(item for page in self.pages(path, kind, **query) for item in page))
+
+    def write(self, method: str, path: str, kind: type[T], **data: Any) -> T:
+        """Sent again only after a 429, which means that it was not carried out."""
+        call = f"{method} {path}"
+        for attempt in range(_TRIES):
+            try:
+                reply = self._send(method, path, post_data=data)
+            except requests.RequestException as error:
+                raise LostReply(call, _why(error)) from None
+            if reply.status != 429 or not self._wait(reply, attempt):
+                break
+        if reply.status >= 500:
+            raise LostReply(call, f"the answer was {reply.status}")
+        if reply.status >= 300:
+            raise self._refusal(call, reply)
+        try:
+            return msgspec.json.decode(reply.body, type=kind)
+        except (msgspec.MsgspecError, UnicodeDecodeError):
+            raise LostReply(call, "the answer could not be read") from None
+
+    def _read(self, path: str, query: dict[str, Any], kind: type[T]) -> tuple[T, _Reply]:
+        call = f"GET {path}"
+        for attempt in range(_TRIES):
+            reply = None
+            try:
+                reply = self._send("GET", path, query_data=query)
+                if reply.status < 300:
+                    return self._decoded(call, reply, kind), reply
+                failure = self._refusal(call, reply)
+            except requests.exceptions.SSLError as error:
+                remedy = "For a private CA, pass `--ca-file` or set CI_SERVER_TLS_CA_FILE."
+                raise ServerDown(f"TLS to {self.connection.url} failed: {_why(error)}.", remedy) from None
+            except requests.RequestException as error:
+                remedy = "Check `--url` or CI_SERVER_URL, and that the server is up."
+                failure = ServerDown(f"{self.connection.url} cannot be reached: {_why(error)}.", remedy)
+            passing = reply is None or reply.status == 429 or reply.status >= 500
+            if not (passing and self._wait(reply, attempt)):
+                break
+        raise failure
+
+    def _send(self, method: str, path: str, **payload: Any) -> _Reply:
+        # python-gitlab would retry writes too, and sleep without a ceiling.
+        with suppress(gitlab.GitlabError):
+            self._client.http_request(method, path, obey_rate_limit=False, retry_transient_errors=False, **payload)
+        reply = self._session.last
+        # The header is cut to whole seconds; keep the finer estimate while the two agree.
+        date = _http_date(reply.headers.get("Date", ""))
+        if date and not timedelta(0) <= self.now() - date < timedelta(seconds=2):
+            self._clock = (date, time.monotonic())
+        return reply
+
+    def _decoded(self, call: str, reply: _Reply, kind: type[T]) -> T:
+        is_html = "html" in reply.headers.get("Content-Type", "")
+        if kind is bytes and not is_html:
+            return reply.body  # type: ignore[return-value]
+        if is_html or reply.body.lstrip().startswith(b"<"):
+            raise ServerDown(
+                f"{call} was answered with an HTML page, not by GitLab's API.", self._wrong_address
+            )
+        try:
+            return msgspec.json.decode(reply.body, type=kind)
+        except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+            raise GitLabError(f"The answer to {call} cannot be read: {error}.", self._wrong_address) from None
+
+    def _wait(self, reply: _Reply | None, attempt: int) -> bool:
+        asked = reply.headers.get("Retry-After", "").strip() if reply else ""
+        until = _http_date(asked)
+        seconds = float(asked) if asked.isdecimal() else 0.25 * 3**attempt
+        seconds = (until - self.now()).total_seconds() if until else seconds
+        if attempt == _TRIES - 1 or seconds > _LONGEST_PAUSE_SECONDS:
+            return False
+        pause(max(seconds, 0))
+        return True
+
+    def _refusal(self, call: str, reply: _Reply) -> GitLabError:
+        name, status = self.connection.token_name, reply.status
+        cause = f"GitLab answered {status} to {call}: {_message(reply.body)}."
+        if status == 401:
+            remedy = f"Put a valid token with the `api` scope into {name}; this one may have expired."
+            return TokenRejected(f"GitLab rejected {name} (401 on {call}).", remedy, status)
+        if status < 400:
+            return ServerDown(
+                f"{call} was redirected to {reply.headers.get('Location')}.", self._wrong_address, status
+            )
+        remedies = {
+            403: f"Check the scope of {name} (`api`) and its account's role in the project.",
+            404: f"Check the name, and that the account of {name} is a member of the project.",
+            429: "The rate limit is used up. The next run carries on.",
+        }
+        if reply.body.lstrip().startswith(b"<") and status < 500 and status != 429:
+            # A proxy's 404 says nothing about whether the thing exists.
+            return ServerDown(cause, self._wrong_address)
+        return GitLabError(cause, remedies.get(status, "The next run tries again."), status)
+
+    @property
+    def _wrong_address(self) -> str:
+        return (
+            f"Check that {self.connection.url} is GitLab's own address, with no sign-in proxy in front of it."
+        )
+
+
+def _http_date(value: str) -> datetime | None:
+    try:
+        return parsedate_to_datetime(value).astimezone(UTC)
+    except ValueError:
+        return None
+
+
+def _message(body: bytes) -> str:
+    if body.lstrip().startswith(b"<"):
+        return "an HTML page"
+    try:
+        reply = msgspec.json.decode(body)
+        said = reply.get("message") or reply.get("error") or reply
+    except (msgspec.MsgspecError, AttributeError, UnicodeDecodeError):
+        said = body.decode(errors="replace")
+    return shortened(one_line(str(said)), 200).rstrip(".")
+
+
+def _why(error: requests.RequestException) -> str:
+    if isinstance(error, requests.Timeout) or "timed out" in str(error):
+        return f"no answer within {TIMEOUT_SECONDS:g} s"
+    said = re.search(r"\[(?:Errno -?\d+|SSL[^\]]*)\] ([^'\"()]+)", str(error))
+    return said[1].strip() if said else "the connection broke off"

@@ -1,0 +1,83 @@
+"""Every write that mergeguard makes. Merging and healing are separate writers with separate tokens."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeVar
+
+from forge import facts
+from forge.markdown import Markdown
+from forge.transport import Transport
+from rules.text import one_line, shortened
+
+T = TypeVar("T")
+Noteable = Literal["merge_requests", "issues"]
+_LONGEST_TITLE = 255
+
+
+class _Writer:
+    def __init__(self, transport: Transport, project_id: int) -> None:
+        self._http = transport
+        self._root = f"/projects/{project_id}"
+
+    def post_note(self, on: Noteable, iid: int, body: Markdown) -> facts.Note:
+        return self._write("POST", f"{on}/{iid}/notes", facts.Note, body=_source(body))
+
+    def _write(self, method: str, path: str, kind: type[T], **data: Any) -> T:
+        given = {key: value for key, value in data.items() if value not in (None, "")}
+        return self._http.write(method, f"{self._root}/{path}", kind, **given)
+
+
+class MergeWriter(_Writer):
+    """Starts no pipeline on a merge request, so this token's rights never reach the change's code."""
+
+    def edit_note(self, iid: int, note_id: int, body: Markdown) -> facts.Note:
+        return self._write("PUT", f"merge_requests/{iid}/notes/{note_id}", facts.Note, body=_source(body))
+
+    def update(
+        self, iid: int, *, title: str | None = None, add: Iterable[str] = (), remove: Iterable[str] = ()
+    ) -> facts.MergeRequest:
+        """Labels, and the title, which is the only way to set or clear the draft status."""
+        labels = {"add_labels": ",".join(add), "remove_labels": ",".join(remove)}
+        return self._write("PUT", f"merge_requests/{iid}", facts.MergeRequest, title=title, **labels)
+
+    def merge(self, iid: int, sha: str, *, squash: bool) -> facts.MergeRequest:
+        """Never auto-merge: GitLab would carry that out later, whatever has changed since."""
+        return self._write("PUT", f"merge_requests/{iid}/merge", facts.MergeRequest, sha=sha, squash=squash)
+
+    def add_to_train(self, iid: int, sha: str, *, squash: bool) -> None:
+        self._write("POST", f"merge_trains/merge_requests/{iid}", object, sha=sha, squash=squash)
+
+    def take_off_train(self, iid: int) -> None:
+        self._write("POST", f"merge_requests/{iid}/cancel_merge_when_pipeline_succeeds", object)
+
+
+class HealWriter(_Writer):
+    def open_issue(self, title: str, description: Markdown, labels: Iterable[str]) -> facts.Issue:
+        fields = {"title": _title(title), "description": _source(description), "labels": ",".join(labels)}
+        return self._write("POST", "issues", facts.Issue, **fields)
+
+    def assign(self, on: Noteable, iid: int, user_ids: Iterable[int]) -> None:
+        self._write("PUT", f"{on}/{iid}", object, assignee_ids=list(user_ids) or [0])
+
+    def set_issue_state(self, iid: int, event: Literal["close", "reopen"]) -> None:
+        self._write("PUT", f"issues/{iid}", object, state_event=event)
+
+    def retry(self, job_id: int) -> None:
+        self._write("POST", f"jobs/{job_id}/retry", object)
+
+    def rebase(self, iid: int) -> None:
+        self._write("PUT", f"merge_requests/{iid}/rebase", object)
+
+    def start_pipeline(self, ref: str, variables: Mapping[str, str]) -> facts.Pipeline:
+        listed = [{"key": key, "value": value} for key, value in variables.items()]
+        return self._write("POST", "pipeline", facts.Pipeline, ref=ref, variables=listed)
+
+
+def _source(body: Markdown) -> str:
+    if not isinstance(body, Markdown):
+        raise TypeError("a write takes Markdown, never a bare string")
+    return str(body)
+
+
+def _title(title: str) -> str:
+    """A title can mention people too."""
+    return shortened(one_line(title).replace("@", "\N{FULLWIDTH COMMERCIAL AT}"), _LONGEST_TITLE)
