@@ -1,0 +1,80 @@
+"""What people said to a hold: an approval, or a note `mergeguard keep|remove|split NAME`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from forge.facts import Approver, Note
+from ledger.accounts import Accounts
+from ledger.markers import has_marker
+from rules.text import one_line
+
+_LONGEST_LINE = 2_000
+_ANSWER = re.compile(r"[@/]?mergeguard:?\s+(keep|remove|split):?\s+(\S.*)", re.IGNORECASE)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|^>>>\s*?$.*?(?:^>>>|\Z)", re.DOTALL | re.MULTILINE)
+
+
+class Choice(StrEnum):
+    KEEP = "keep"
+    REMOVE = "remove"
+    SPLIT = "split"
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    choice: Choice
+    name: str
+    """Empty for an approval, which keeps everything."""
+    by: str
+    at: datetime
+
+
+def own_lines(body: str) -> Iterator[str]:
+    """A note's lines without backticks and bullets. What it quotes or hides is not the writer's word."""
+    for line in _HIDDEN.sub("", body.replace("\r", "")).split("\n"):
+        if len(line) <= _LONGEST_LINE and not line.lstrip().startswith(">"):
+            yield line.replace("`", "").strip().lstrip("-* ")
+
+
+def looks_like_answer(note: Note) -> bool:
+    return any(_answers_in(note))
+
+
+def written_answers(notes: Iterable[Note], accounts: Accounts, access_level: int) -> list[Answer]:
+    return [answer for note in notes if accounts.is_person(note.author, access_level) for answer in _answers_in(note)]
+
+
+def approvals(
+    approvers: Iterable[Approver], notes: Iterable[Note], accounts: Accounts, access_level: int
+) -> list[Answer]:
+    """Old servers give no time with an approval; its system note has one."""
+    noted = {n.author.id: n.created_at for n in notes if n.system and n.body.startswith("approved this merge")}
+    timed = ((approver.user, approver.approved_at or noted.get(approver.user.id)) for approver in approvers)
+    return [
+        Answer(choice=Choice.KEEP, name="", by=user.username, at=at)
+        for user, at in timed
+        if at and accounts.is_person(user, access_level)
+    ]
+
+
+def answer_to(name: str, since: datetime, answers: Iterable[Answer]) -> Answer | None:
+    """The latest that names it. An approval settles only what nobody has answered by name."""
+    timely = sorted((answer for answer in answers if answer.at > since), key=lambda answer: answer.at)
+    named = [answer for answer in timely if answer.name and _spelling(answer.name) == _spelling(name)]
+    return next(reversed(named or [answer for answer in timely if not answer.name]), None)
+
+
+def _answers_in(note: Note) -> Iterator[Answer]:
+    """The guard's notes spell out replies, and the heal account may be a person's: marked text never counts."""
+    if note.system or has_marker(note.body):
+        return
+    for line in own_lines(note.body):
+        if found := _ANSWER.fullmatch(line):
+            yield Answer(choice=Choice(found[1].lower()), name=found[2], by=note.author.username, at=note.created_at)
+
+
+def _spelling(name: str) -> str:
+    """GitLab's rich text editor puts backslashes before punctuation."""
+    return " ".join(re.sub(r"""[`'"\\]""", "", one_line(name)).casefold().split()).rstrip(".!")

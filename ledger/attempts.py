@@ -1,0 +1,50 @@
+"""What has been asked of the agent, and what came of it."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from forge.facts import Note
+from ledger.accounts import Accounts
+from ledger.answers import own_lines
+from ledger.markers import HandedOver, Marked, Notice, Requested, recorded
+
+GIVE_UP = "mergeguard give up"
+_GIVING_UP = re.compile(r"mergeguard:?\s+give[\s_-]?up\b", re.IGNORECASE)
+
+
+class Attempts(Struct, frozen=True, kw_only=True):
+    """Those recorded on one merge request or one issue."""
+
+    requests: tuple[Marked[Requested], ...] = ()
+    hand_overs: tuple[HandedOver, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    gave_up: Note | None = None
+
+    @property
+    def commits(self) -> set[str]:
+        """One attempt for each, even if two overlapping runs both wrote a note."""
+        return {request.marker.commit for request in self.requests}
+
+    def request_for(self, commit: str | None) -> Marked[Requested] | None:
+        return next((request for request in self.requests if request.marker.commit == commit), None)
+
+    def hand_over(self, head: str | None) -> HandedOver | None:
+        return next((marker for marker in self.hand_overs if marker.covers(head)), None)
+
+
+def attempts_in(notes: Iterable[Note], accounts: Accounts) -> Attempts:
+    every = list(notes)
+    requests = recorded(every, Requested, accounts)
+    answers = (note for note in every if requests and note.id > requests[0].note.id and not note.system)
+    return Attempts(
+        requests=tuple(requests),
+        hand_overs=tuple(found.marker for found in recorded(every, HandedOver, accounts)),
+        notices=tuple(found.marker for found in recorded(every, Notice, accounts)),
+        gave_up=next((note for note in answers if note.author.id in accounts.agents and _gives_up(note)), None),
+    )
+
+
+def _gives_up(note: Note) -> bool:
+    return any(_GIVING_UP.match(line) for line in own_lines(note.body))

@@ -1,0 +1,50 @@
+"""Whether a branch is red. Never stored: it is derived from each job's latest conclusive result."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from forge.facts import Job, Pipeline
+from ledger.pipelines import Failure, Run, is_named, whole_name
+
+GUARD_JOBS = frozenset({"merge_guard", "request_fix", "orchestrator", "mergeguard_ring", "mergeguard_agent"})
+"""Where the guard lives in the application project, these neither cause nor mask a red branch."""
+NO_JOB = "(pipeline)"
+
+
+class Red(Struct, frozen=True, kw_only=True):
+    failure: Failure
+    last_good: str | None
+    """The commit on which this job last passed, if that is known."""
+    retrying: bool = False
+
+
+class Health(Struct, frozen=True, kw_only=True):
+    red: tuple[Red, ...] = ()
+    last_green: Pipeline | None = None
+    oldest_seen: Pipeline | None = None
+
+    def failing(self, names: Iterable[str]) -> list[Red]:
+        """A pipeline that failed with no job ran none of them, which is as bad."""
+        wanted = [*names, NO_JOB]
+        return [red for red in self.red if is_named(red.failure.name, wanted)]
+
+    def fails_too(self, job_name: str) -> bool:
+        return any(whole_name(red.failure.name) == whole_name(job_name) for red in self.red)
+
+
+def conclusion(top: Run, name: str) -> tuple[Run, Job] | None:
+    """The job's latest attempt that passed or failed. A cancelled or running one concludes nothing."""
+    for run in top.family():
+        attempts = [*run.attempts_of(name), *(job for job in run.triggers if job.name == name)]
+        if concluded := [job for job in attempts if job.status in ("success", "failed")]:
+            return run, concluded[-1]
+    return None
+
+
+def names_that_failed(top: Run, watched: Iterable[str]) -> list[str]:
+    """Also those being retried: a branch stays red until the retry passes."""
+    names = list(watched)
+    jobs = (job for run in top.family() for job in (*run.attempts, *run.triggers) if job.status == "failed")
+    counting = (job.name for job in jobs if not job.allow_failure or is_named(job.name, names))
+    return [name for name in dict.fromkeys(counting) if not is_named(name, GUARD_JOBS)]

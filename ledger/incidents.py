@@ -1,0 +1,79 @@
+"""Incidents: one failure of a branch and all that follows from it."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from forge.facts import Issue, MergeRequest, Note
+from ledger.accounts import Accounts
+from ledger.attempts import Attempts, attempts_in
+from ledger.markers import Opened, Resolved, Tied, marker_in, recorded
+from ledger.pushes import Authorship
+from rules.errors import MergeguardError
+
+LABEL = "mergeguard-autoheal"
+
+
+class Incident(Struct, frozen=True, kw_only=True):
+    issue: Issue
+    opened: Opened
+    confirmed: bool
+    """Its record is in a note. Until then there is only the description, which a Developer can edit."""
+    attempts: Attempts
+    repairs: tuple[int, ...]
+    resolved: bool
+    dismissed: bool
+    """A person closed it. Closing by an agent or by a merge ends nothing."""
+
+    @property
+    def is_live(self) -> bool:
+        return not (self.resolved or self.dismissed)
+
+
+def incident_from(issue: Issue, notes: Iterable[Note], accounts: Accounts) -> Incident | None:
+    every = list(notes)
+    confirmed = [found.marker for found in recorded(every, Opened, accounts)]
+    opened = confirmed[0] if confirmed else _described(issue)
+    if opened is None or issue.author.id not in accounts.guard:
+        return None
+    return Incident(
+        issue=issue,
+        opened=opened,
+        confirmed=bool(confirmed),
+        attempts=attempts_in(every, accounts),
+        repairs=tuple(dict.fromkeys(found.marker.merge_request for found in recorded(every, Tied, accounts))),
+        resolved=bool(recorded(every, Resolved, accounts)),
+        dismissed=issue.state == "closed" and issue.closed_by is not None and accounts.may_be_person(issue.closed_by),
+    )
+
+
+def repaired_by(mr: MergeRequest, work: Authorship, incidents: Iterable[Incident]) -> list[Incident]:
+    """Anyone can write `Closes #12`. A repair also comes from the agent that was asked, after it was asked."""
+    return [incident for incident in incidents if mr.iid in incident.repairs or _answers(mr, work, incident)]
+
+
+def _answers(mr: MergeRequest, work: Authorship, incident: Incident) -> bool:
+    changes = [push for push in work.pushes if not push.harmless]
+    return (
+        incident.confirmed
+        and incident.is_live
+        and mr.target_branch == incident.opened.branch
+        and bool(changes)
+        and changes[0].at > incident.issue.created_at
+        and changes[0].user_id == incident.opened.agent
+        and _names(mr, incident.issue)
+    )
+
+
+def _names(mr: MergeRequest, issue: Issue) -> bool:
+    in_text = rf"(?:(?<![\w&])#|{re.escape(issue.web_url.removesuffix(str(issue.iid)) or '#')}){issue.iid}\b"
+    in_branch = rf"(?:^|/|repair-|issue-){issue.iid}(?:-|$)"
+    return bool(re.search(in_text, f"{mr.title}\n{mr.description}") or re.search(in_branch, mr.source_branch))
+
+
+def _described(issue: Issue) -> Opened | None:
+    try:
+        return marker_in(issue.description or "", Opened)
+    except MergeguardError:
+        return None

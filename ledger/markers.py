@@ -1,0 +1,185 @@
+"""What the guard remembers, as a hidden comment on the last line of its own notes.
+
+These formats are stored in users' GitLab. Add fields with defaults; never rename or remove one.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from forge import markdown
+from forge.facts import Note
+from ledger.accounts import Accounts
+from rules.errors import MergeguardError
+from rules.reasons import Reason
+from rules.words import Verdict
+
+VERSION = 1
+_LAST_LINE = re.compile(r"<!-- mergeguard:v(\d{1,4}):([a-z_]+) (\{.*\}) -->")
+
+
+class Marker(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A subclass's name, in snake case, is its kind in the stored text."""
+
+
+class Refusal(Struct, frozen=True):
+    """GitLab would not merge. It is not asked again until the head changes or a person does something."""
+
+    key: str
+    status: str
+    said: str = ""
+
+
+class Judged(Marker, frozen=True, kw_only=True):
+    """The verdict note."""
+
+    head: str
+    verdict: Verdict
+    since: datetime
+    reasons: tuple[Reason, ...] = ()
+    waiting_since: dict[str, datetime] = {}
+    """By reason code, for this head."""
+    open_to_answers: dict[str, datetime] = {}
+    """By a finding's content key: since when that content has been there to see."""
+    hold_label_events: tuple[int, ...] = ()
+    """So that deleting or renaming a hold label does not lift it."""
+    draft_title: str = ""
+    """Set from just before the guard undrafts until it has merged or has put the draft back."""
+    refusal: Refusal | None = None
+    rebase_asked: bool = False
+    queued: bool = False
+    kept: dict[str, str] = {}
+    """The names that people kept, with who kept each."""
+    split: tuple[str, ...] = ()
+
+
+class Called(Marker, frozen=True, kw_only=True):
+    """The owners were told of the hold that began at `since`."""
+
+    since: datetime
+
+
+class TakenOver(Marker, frozen=True, kw_only=True):
+    """A person pushed to the agent's branch."""
+
+
+class Kept(Marker, frozen=True, kw_only=True):
+    """On an issue: the extras that this merge request brought along."""
+
+    merge_request: int
+
+
+class Split(Marker, frozen=True, kw_only=True):
+    """An issue was filed for an extra."""
+
+    merge_request: int
+    name: str
+
+
+class Requested(Marker, frozen=True, kw_only=True):
+    """A fix request. Their number is the attempt count."""
+
+    commit: str
+    agent: int
+    failed: tuple[str, ...] = ()
+    """Job names and reason codes."""
+    by_job: bool = False
+    """A job failed, as opposed to the guard refusing."""
+
+
+class Why(StrEnum):
+    ATTEMPTS = "attempts"
+    GAVE_UP = "gave_up"
+    SILENCE = "silence"
+    NEEDS_PERSON = "needs_person"
+
+
+class HandedOver(Marker, frozen=True, kw_only=True):
+    why: Why
+    commit: str
+
+    def covers(self, head: str | None) -> bool:
+        """A late answer ends a silence, and a new commit may not need a person. The other two are final."""
+        return self.commit == head or self.why in (Why.ATTEMPTS, Why.GAVE_UP)
+
+
+class Notice(Marker, frozen=True, kw_only=True):
+    """Something that is said once."""
+
+    topic: str
+    key: str = ""
+
+
+class Opened(Marker, frozen=True, kw_only=True):
+    """An incident."""
+
+    branch: str
+    fingerprint: str
+    jobs: tuple[str, ...]
+    commit: str
+    agent: int | None = None
+    suspects: tuple[str, ...] = ()
+    """Paths that the failure names, or that changed since the jobs last passed."""
+
+
+class Tied(Marker, frozen=True, kw_only=True):
+    """On an incident: this merge request is one of its repairs."""
+
+    merge_request: int
+
+
+class Resolved(Marker, frozen=True, kw_only=True):
+    """On an incident: its jobs have passed."""
+
+
+M = TypeVar("M", bound=Marker)
+
+
+class Marked(Struct, Generic[M], frozen=True):
+    marker: M
+    note: Note
+
+
+def marked(body: markdown.Markdown, marker: Marker) -> markdown.Markdown:
+    payload = msgspec.json.encode(marker).decode()
+    for char in "<>@`\u2028\u2029\x85":
+        payload = payload.replace(char, f"\\u{ord(char):04x}")
+    payload = payload.replace("--", "-\\u002d")
+    return markdown.paragraphs(body, markdown.comment(f"mergeguard:v{VERSION}:{_kind(type(marker))} {payload}"))
+
+
+def has_marker(text: str) -> bool:
+    return "<!-- mergeguard:" in text
+
+
+def marker_in(text: str, kind: type[M]) -> M | None:
+    """Only the last line counts, so nothing quoted above it can pass for a marker."""
+    found = _LAST_LINE.fullmatch(text.rstrip().rpartition("\n")[2])
+    if not found or found[2] != _kind(kind):
+        return None
+    if int(found[1]) > VERSION:
+        raise MergeguardError("A note was written by a newer mergeguard.", "Upgrade this installation.")
+    try:
+        return msgspec.json.decode(found[3], type=kind)
+    except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
+        cause = f"The hidden record in one of the guard's notes is damaged: {error}."
+        raise MergeguardError(cause, "Undo the edit of that note, or delete the note.") from None
+
+
+def recorded(notes: Iterable[Note], kind: type[M], accounts: Accounts) -> list[Marked[M]]:
+    """Oldest first. Anyone can copy a marker, so only those in the guard's own notes count."""
+    own = (note for note in notes if note.author.id in accounts.guard and not note.system)
+    return [Marked(marker, note) for note in own if (marker := marker_in(note.body, kind)) is not None]
+
+
+def latest(notes: Iterable[Note], kind: type[M], accounts: Accounts) -> Marked[M] | None:
+    return next(reversed(recorded(notes, kind, accounts)), None)
+
+
+def _kind(kind: type[Marker]) -> str:
+    return re.sub("(?<=.)(?=[A-Z])", "_", kind.__name__).lower()

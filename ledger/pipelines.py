@@ -1,0 +1,115 @@
+"""Which pipelines speak for a commit, and what their jobs did."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from forge.facts import Job, Note, Pipeline
+from rules.tables import table
+
+FINISHED = frozenset({"success", "failed", "canceled", "skipped", "manual"})
+PROVING_SOURCES = frozenset({"push", "merge_request_event"})
+"""Whoever starts any other kind chooses its inputs and, through `rules`, its jobs."""
+_PART = re.compile(r"(?P<whole>.+?)(?: (?P<index>\d{1,4})/(?P<total>\d{1,4})|: \[.*\])", re.DOTALL)
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    """A pipeline with its jobs and its child pipelines."""
+
+    pipeline: Pipeline
+    attempts: tuple[Job, ...] = ()
+    triggers: tuple[Job, ...] = ()
+    children: tuple["Run", ...] = ()
+    variables: tuple[str, ...] | None = ()
+    """None if the token may not see them."""
+    tested_against: str | None = None
+    """For merged results, the target commit that was merged in."""
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The latest attempt of each, trigger jobs included."""
+        by_id = sorted((*self.attempts, *self.triggers), key=lambda job: job.id)
+        return list({job.name: job for job in by_id}.values())
+
+    @property
+    def is_finished(self) -> bool:
+        downstream = (job.downstream_pipeline for job in self.triggers if not job.allow_failure)
+        statuses = [self.pipeline.status, *(pipeline.status for pipeline in downstream if pipeline)]
+        return set(statuses) <= FINISHED and all(child.is_finished for child in self.children)
+
+    def family(self) -> Iterator["Run"]:
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+    def attempts_of(self, name: str) -> list[Job]:
+        return sorted((job for job in self.attempts if job.name == name), key=lambda job: job.id)
+
+
+class Failure(Struct, frozen=True):
+    run: Run
+    job: Job | None
+    """None when the pipeline failed with no failed job: invalid YAML, or an external status."""
+
+    @property
+    def name(self) -> str:
+        return self.job.name if self.job else "(pipeline)"
+
+    @property
+    def url(self) -> str:
+        return self.job.web_url if self.job else self.run.pipeline.web_url
+
+    @property
+    def cause_group(self) -> str:
+        """`code`, `timeout`, `infrastructure` or `setup`, going by GitLab's `failure_reason` alone."""
+        said = self.job and self.job.failure_reason
+        return next((group for group, known in table("failure_reasons").items() if said in known), "code")
+
+
+def whole_name(job_name: str) -> str:
+    """`test` for `test 2/4` and for `test: [3.12, linux]`."""
+    part = _PART.fullmatch(job_name)
+    return part["whole"] if part else job_name
+
+
+def is_named(job_name: str, names: Iterable[str]) -> bool:
+    return not {job_name, whole_name(job_name)}.isdisjoint(names)
+
+
+def missing_parts(name: str, jobs: Sequence[Job]) -> list[str]:
+    """The job itself if it is absent; or those of its `parallel` parts that are."""
+    present = {job.name for job in jobs if is_named(job.name, [name])}
+    parts = (_PART.fullmatch(other) for other in present if other != name)
+    totals = {int(part["total"]) for part in parts if part and part["total"]}
+    expected = [f"{name} {index}/{total}" for total in sorted(totals) for index in range(1, total + 1)]
+    return [part for part in expected if part not in present] if present else [name]
+
+
+def failures(runs: Iterable[Run], required: Iterable[str]) -> list[Failure]:
+    """An allowed failure counts only if the policy requires that job."""
+    names, found = list(required), []
+    for run in (member for top in runs for member in top.family()):
+        failed = [job for job in run.jobs if job.status == "failed"]
+        counting = [job for job in failed if not job.allow_failure or is_named(job.name, names)]
+        # A child's own failed jobs say more than the trigger job that mirrors them.
+        read = {child.pipeline.id for child in run.children if child.pipeline.status == "failed"}
+        found += [Failure(run, job) for job in counting if not (job.downstream_pipeline and job.downstream_pipeline.id in read)]
+        if run.pipeline.status == "failed" and all(job.allow_failure for job in failed):
+            found.append(Failure(run, None))
+    return found
+
+
+def newest_of_each_source(pipelines: Iterable[Pipeline]) -> list[Pipeline]:
+    """Of one commit's pipelines, those to judge. One started by hand counts only while it is the newer."""
+    newest = {pipeline.source: pipeline for pipeline in sorted(pipelines, key=lambda pipeline: pipeline.id)}
+    newest.pop("external", None)  # Any Developer can post an external status.
+    newest.pop("duo_workflow", None)  # The agent's own session, not a test of its work.
+    last_proof = max((newest[source].id for source in newest.keys() & PROVING_SOURCES), default=0)
+    return [each for each in newest.values() if each.source in PROVING_SOURCES or each.id > last_proof]
+
+
+def retargeted_at(notes: Iterable[Note]) -> datetime | None:
+    changes = (note for note in notes if note.system and note.body.startswith("changed target branch from"))
+    return max((note.created_at for note in changes), default=None)

@@ -1,0 +1,126 @@
+"""Reads the pipelines of a merge request's head, and of a branch."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec import structs
+
+from forge.facts import MergeRequest, Note, Pipeline
+from forge.reader import ProjectReader
+from ledger.health import NO_JOB, Health, Red, conclusion, names_that_failed
+from ledger.pipelines import Failure, Run, is_named, newest_of_each_source, retargeted_at
+
+_DEEPEST_CHILD = 3
+_BRANCH_SOURCES = ("push", "schedule", "web")
+_BRANCH_PIPELINES = 100
+_MOST_WALKED = 30
+_OLD_FAILURES = 3
+REPORTS_FOLDER = "mergeguard-reports"
+
+
+def read_run(reader: ProjectReader, pipeline: Pipeline, depth: int = 0) -> Run:
+    """Another project's pipeline, and an advisory child, are known only by their trigger job."""
+    triggers = tuple(reader.trigger_jobs(pipeline.id))
+    run = Run(pipeline=pipeline, attempts=tuple(reader.jobs(pipeline.id)), triggers=triggers)
+    downstream = (job.downstream_pipeline for job in run.jobs if not job.allow_failure)
+    own = [child for child in downstream if child and child.project_id in (None, pipeline.project_id) and child.sha == pipeline.sha]
+    if pipeline.status == "failed" and not run.attempts:
+        run = structs.replace(run, pipeline=reader.pipeline(pipeline.id))  # Only this view has `yaml_errors`.
+    if depth >= _DEEPEST_CHILD:
+        return run
+    return structs.replace(run, children=tuple(read_run(reader, child, depth + 1) for child in own))
+
+
+def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note]) -> tuple[Run, ...] | None:
+    """None if the head's merge request pipelines all ran before the target branch was changed."""
+    own_ref = f"refs/merge-requests/{mr.iid}"
+    listed = [each for each in reader.merge_request_pipelines(mr.iid) if each.project_id in (None, mr.project_id)]
+    for_head = [each for each in listed if each.sha == mr.sha and each.ref in (mr.source_branch, f"{own_ref}/head")]
+    tested_against = {}
+    # A merged-results pipeline runs on a temporary commit, whose second parent is the head that it tested.
+    if merged := max((each for each in listed if each.ref == f"{own_ref}/merge"), key=lambda p: p.id, default=None):
+        parents = reader.commit_parents(merged.sha)
+        if len(parents) == 2 and parents[1] == mr.sha:
+            for_head.append(merged)
+            tested_against[merged.id] = parents[0]
+    chosen = newest_of_each_source(for_head)
+    retargeted = retargeted_at(notes)
+    for pipeline in chosen:
+        is_stale = retargeted and (pipeline.created_at is None or pipeline.created_at < retargeted)
+        if is_stale and pipeline.source == "merge_request_event":
+            return None
+    return tuple(structs.replace(read_run(reader, each), tested_against=tested_against.get(each.id)) for each in chosen)
+
+
+class BranchHistory:
+    """A branch's recent pipelines. Jobs are read only where a failure makes them matter."""
+
+    def __init__(self, reader: ProjectReader, branch: str, live_job: str) -> None:
+        self._reader = reader
+        self._live_job = live_job
+        self._runs: dict[int, Run] = {}
+        listed = reader.branch_pipelines(branch, _BRANCH_PIPELINES)
+        if len(listed) == _BRANCH_PIPELINES and all(each.source != "push" for each in listed):
+            listed += reader.branch_pipelines(branch, _OLD_FAILURES, source="push")
+        own = {each.id: each for each in listed if each.source in _BRANCH_SOURCES}
+        self.pipelines = sorted(own.values(), key=lambda each: -each.id)
+
+    def health(self, watched: list[str]) -> Health:
+        """A `watched` job stays red behind later green pipelines that did not run it."""
+        pushed = [each for each in self.pipelines if each.source == "push"]
+        # A pipeline that waits at a manual job has passed all that runs by itself.
+        green = next((each for each in pushed if each.status in ("success", "manual")), None)
+        newer = [each for each in self.pipelines if not green or each.id > green.id]
+        older = [each for each in self.pipelines[len(newer) :] if each.status == "failed"]
+        names = [
+            name
+            for pipeline in [each for each in newer if each.status not in ("success", "skipped")][:_MOST_WALKED]
+            for name in names_that_failed(self._run(pipeline), watched)
+        ]
+        for pipeline in older[:_OLD_FAILURES]:
+            names += [name for name in names_that_failed(self._run(pipeline), watched) if is_named(name, watched)]
+        red = [self._red(name, green) for name in dict.fromkeys(names)]
+        red.append(self._jobless_failure(pushed, green))
+        return Health(red=tuple(filter(None, red)), last_green=green, oldest_seen=pushed[-1] if pushed else None)
+
+    def has_passed(self, name: str) -> bool:
+        if name == NO_JOB:
+            pushed = (each for each in self.pipelines if each.source == "push")
+            return next((each.status for each in pushed if each.status in ("success", "failed")), "") == "success"
+        return next((failure.job and failure.job.status for failure in self._conclusions(name)), "") == "success"
+
+    def _red(self, name: str, green: Pipeline | None) -> Red | None:
+        results = self._conclusions(name)
+        latest = next(results, None)
+        if latest is None or latest.job is None or latest.job.status == "success":
+            return None
+        if latest.job.downstream_pipeline and any(child.pipeline.status == "failed" for child in latest.run.children):
+            return None  # The child's own jobs are reported.
+        good = next((each.run.pipeline for each in results if each.job and each.job.status == "success"), green)
+        retrying = any(job.id > latest.job.id and job.status != "canceled" for job in latest.run.attempts_of(name))
+        return Red(failure=latest, last_good=good.sha if good else None, retrying=retrying)
+
+    def _jobless_failure(self, pushed: list[Pipeline], green: Pipeline | None) -> Red | None:
+        latest = next((each for each in pushed if each.status in ("success", "failed", "manual")), None)
+        if latest is None or latest.status != "failed" or self._run(latest).jobs:
+            return None
+        return Red(failure=Failure(self._run(latest), None), last_good=green.sha if green else None)
+
+    def _conclusions(self, name: str) -> Iterator[Failure]:
+        for pipeline in self.pipelines[:_MOST_WALKED]:
+            found = conclusion(self._run(pipeline), name)
+            if found and not (name == self._live_job and found[1].status == "success" and self._skipped(found[1].id)):
+                yield Failure(*found)
+
+    def _skipped(self, job_id: int) -> bool:
+        """A live check that met a newer deployment is green without having checked anything."""
+        try:
+            report = msgspec.json.decode(self._reader.artifact(job_id, f"{REPORTS_FOLDER}/e2e_live.json") or b"{}")
+        except (msgspec.MsgspecError, RecursionError, UnicodeError):
+            return False
+        return isinstance(report, dict) and report.get("outcome") == "skip"
+
+    def _run(self, pipeline: Pipeline) -> Run:
+        if pipeline.id not in self._runs:
+            self._runs[pipeline.id] = read_run(self._reader, pipeline)
+        return self._runs[pipeline.id]

@@ -1,0 +1,170 @@
+"""One project as it stands now. Each fact is fetched when first asked for, and then remembered."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from msgspec import structs
+
+from forge.facts import MergeRequest, Project, User
+from forge.mirror import Mirror
+from forge.reader import ProjectReader, Server
+from ledger.accounts import Accounts
+from ledger.health import Health
+from ledger.incidents import Incident, incident_from
+from ledger.pushes import Authorship, Whose, authorship, is_unbroken
+from ledger.read.pipelines import BranchHistory
+from ledger.read.pushes import PushLog, with_borrowed_commits, with_harmless_marked
+from rules.errors import MergeguardError
+from rules.policy import Policy
+
+VERDICT_LABEL = "mergeguard::"
+_CLOSED_INCIDENTS = timedelta(days=30)
+_LATE_EVENTS = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Access:
+    """What lasts for a whole run."""
+
+    server: Server
+    project: Project
+    mirror: Callable[[], Mirror]
+    read_policy: Callable[[ProjectReader], Policy]
+    merger: User | None
+    healer: User | None
+
+
+class ProjectState:
+    """Make a new one, with `fresh`, after anything that may have changed the project."""
+
+    def __init__(self, access: Access) -> None:
+        self.access = access
+        self.project = access.project
+        self.default_branch = access.project.default_branch or ""
+        self.reader = ProjectReader(access.server.transport, access.project.id)
+        self._access_levels: dict[int, int | None] = {}
+        self._graphs: dict[str, dict[str, tuple[str, ...]]] = {}
+        self._histories: dict[str, BranchHistory] = {}
+
+    def fresh(self) -> "ProjectState":
+        return ProjectState(self.access)
+
+    def now(self) -> datetime:
+        return self.access.server.transport.now()
+
+    @cached_property
+    def policy(self) -> Policy:
+        policy = self.access.read_policy(self.reader)
+        for user in filter(None, (self.access.merger, self.access.healer)):
+            if policy.agent(user.id):
+                cause = f"The account {user.username} holds one of the guard's tokens and is listed as an agent."
+                raise MergeguardError(cause, "Give the guard accounts of its own: an agent must not judge itself.")
+        return policy
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        own = [user.id for user in (self.access.merger, self.access.healer) if user]
+        return Accounts(
+            agents=frozenset(agent.id for agent in self.policy.agents),
+            guard=frozenset([*own, *self.policy.guard_accounts]),
+            merger=self.access.merger.id if self.access.merger else None,
+        )
+
+    def with_people(self, users: Iterable[User | None]) -> Accounts:
+        """The accounts, knowing which of these users are people."""
+        doubtful = {user.id for user in users if user and self.accounts.may_be_person(user)}
+        people = {
+            user_id: level
+            for user_id in sorted(doubtful)
+            if (level := self.access_level(user_id)) and (user := self.access.server.user(user_id)) and not user.bot
+        }
+        return structs.replace(self.accounts, people=people)
+
+    def access_level(self, user_id: int) -> int | None:
+        if user_id not in self._access_levels:
+            member = self.reader.member(user_id)
+            self._access_levels[user_id] = member.access_level if member and member.state == "active" else None
+        return self._access_levels[user_id]
+
+    @cached_property
+    def tips(self) -> dict[str, str]:
+        return self.access.mirror().fetch_branches()
+
+    @property
+    def mirror(self) -> Mirror:
+        _ = self.tips
+        return self.access.mirror()
+
+    @cached_property
+    def push_log(self) -> PushLog:
+        return PushLog(self.reader.push_events(), self.now())
+
+    @cached_property
+    def open_merge_requests(self) -> list[MergeRequest]:
+        return self.reader.merge_requests("opened")
+
+    def may_be_agents(self, mr: MergeRequest) -> bool:
+        """Enough to leave a person's merge request alone without one call of its own."""
+        if mr.is_fork:
+            return mr.author.id in self.accounts.agents
+        pushes = self.push_log.history(mr.source_branch, recent_only=not self._hints_at_agent(mr))
+        if any(push.user_id in self.accounts.agents for push in pushes):
+            return True
+        if is_unbroken(pushes, mr.sha):
+            return False
+        return self._hints_at_agent(mr) or (not pushes and self.now() - mr.updated_at < _LATE_EVENTS)
+
+    def authorship(self, mr: MergeRequest) -> Authorship:
+        agents = self.accounts.agents
+        if not self.may_be_agents(mr):
+            return Authorship(whose=Whose.PERSON)
+        if mr.is_fork:
+            return Authorship(whose=Whose.UNPROVEN)
+        pushes = self.push_log.history(mr.source_branch)
+        if not pushes and not self._hints_at_agent(mr):
+            return Authorship(whose=Whose.PERSON)
+        if not (target := self.tips.get(mr.target_branch)):
+            return Authorship(whose=Whose.UNPROVEN)
+        work = authorship(with_harmless_marked(pushes, self.mirror, target, agents), mr.sha, agents)
+        if work.whose is not Whose.AGENT:
+            return work
+        if self.tips.get(mr.source_branch) != mr.sha:
+            return structs.replace(work, whose=Whose.UNPROVEN)
+        if target not in self._graphs:
+            self._graphs[target] = self.mirror.graph(self.tips.values(), target)
+        return with_borrowed_commits(work, self.push_log, self.tips, self._graphs[target], agents)
+
+    def history(self, branch: str) -> BranchHistory:
+        if branch not in self._histories:
+            self._histories[branch] = BranchHistory(self.reader, branch, self.policy.live.job)
+        return self._histories[branch]
+
+    def health_of(self, branch: str) -> Health:
+        return self.history(branch).health([*(job.name for job in self.policy.required_jobs), self.policy.live.job])
+
+    @cached_property
+    def health(self) -> Health:
+        return self.health_of(self.default_branch)
+
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        """Found by author and not by label, because an agent can take a label off."""
+        healer = self.access.healer.id if self.access.healer else None
+        authors = sorted(author for author in self.accounts.guard if author == healer or author != self.accounts.merger)
+        issues = [issue for author in authors for issue in self.reader.issues(author_id=author, state="opened")]
+        if self.health.red or issues:
+            since = self.now() - _CLOSED_INCIDENTS
+            issues += [each for author in authors for each in self.reader.issues(since, author_id=author, state="closed")]
+        found = (
+            incident_from(issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts)
+            for issue in sorted(issues, key=lambda issue: issue.iid)
+        )
+        return list(filter(None, found))
+
+    def _hints_at_agent(self, mr: MergeRequest) -> bool:
+        """No proof, but a reason to look further back, and to speak up if no push can be found."""
+        starter = mr.head_pipeline and mr.head_pipeline.user
+        named = {mr.author.id, starter.id if starter else None}
+        return not named.isdisjoint(self.accounts.agents) or any(each.startswith(VERDICT_LABEL) for each in mr.labels)
