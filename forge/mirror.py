@@ -43,6 +43,9 @@ class Mirror(Repository):
         """A commit that no branch may hold any more. git fetches it by itself if the server still has it."""
         return bool(_OBJECT_ID.fullmatch(sha)) and self.commit_id(sha) is not None
 
+    def contains(self, head: str, commit: str) -> bool:
+        return self.obtain(commit) and self.merge_base(head, commit) == commit
+
     def merged(self, target: str, head: str) -> Merged | None:
         """What would land. None if the two share no history."""
         if self.merge_base(target, head) is None:

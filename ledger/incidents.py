@@ -44,8 +44,13 @@ def incident_from(issue: Issue, notes: Iterable[Note], accounts: Accounts) -> In
         attempts=attempts_in(every, accounts),
         repairs=tuple(dict.fromkeys(found.marker.merge_request for found in recorded(every, Tied, accounts))),
         resolved=bool(recorded(every, Resolved, accounts)),
-        dismissed=issue.state == "closed" and issue.closed_by is not None and accounts.may_be_person(issue.closed_by),
+        dismissed=issue.state == "closed" and _closed_on_purpose(issue, accounts),
     )
+
+
+def _closed_on_purpose(issue: Issue, accounts: Accounts) -> bool:
+    closer = issue.closed_by
+    return closer is not None and (closer.id == issue.author.id or closer.id not in accounts.agents | accounts.guard)
 
 
 def repaired_by(mr: MergeRequest, work: Authorship, incidents: Iterable[Incident]) -> list[Incident]:

@@ -24,6 +24,8 @@ class Run(Struct, frozen=True, kw_only=True):
     children: tuple["Run", ...] = ()
     variables: tuple[str, ...] | None = ()
     """None if the token may not see them."""
+    failed_before: int = 0
+    """Earlier pipelines on this commit that failed."""
     tested_against: str | None = None
     """For merged results, the target commit that was merged in."""
 

@@ -6,14 +6,16 @@ from typing import Annotated, Any
 from msgspec import structs
 
 from rules.settings.agents import Agent
-from rules.settings.base import Count, Minutes, Name, Section, UserId, Username, doc
+from rules.settings.base import Count, Level, Minutes, Name, Section, UserId, Username, doc
 from rules.settings.gates import Gates
 from rules.settings.live import Live
 from rules.settings.merging import Approval, Freeze, RequiredJob, UpToDate
 from rules.settings.triage import TriageSettings
+from rules.tables import table
 from rules.validation import convert, read_values
 
 POLICY_PATH = ".mergeguard.yml"
+RUNNING_GATE_JOBS = ("mutation_gate", "red_check")
 
 
 class Mode(StrEnum):
@@ -62,6 +64,7 @@ class Policy(Section, frozen=True, kw_only=True):
         Count, doc("The guard's merges since the default branch last had a green pipeline.")
     ] = 10
     max_rebases: Annotated[Count, doc("Rebases of one merge request by the guard.")] = 5
+    max_retries: Annotated[Count, doc("Retries of one job on one commit, by anyone, before a pass stops counting.")] = 2
     short_wait_minutes: Annotated[
         Minutes,
         doc("Deadline for what GitLab does by itself, such as starting a pipeline. Then a person is called."),
@@ -83,6 +86,12 @@ class Policy(Section, frozen=True, kw_only=True):
     def agent(self, user_id: int | None) -> Agent | None:
         return next((agent for agent in self.agents if agent.id == user_id), None)
 
+    def jobs_required_for(self, paths: tuple[str, ...] | None = None) -> list[str]:
+        """The guard cannot run the running gates, so it requires their jobs. No paths stands for any."""
+        listed = [job.name for job in self.required_jobs if paths is None or job.applies_to(paths)]
+        running = [name for name in RUNNING_GATE_JOBS if self.gates.named(name).level is Level.BLOCK]
+        return list(dict.fromkeys([*listed, *running]))
+
     def for_agent(self, agent: Agent | None) -> "Policy":
         """The policy as it applies to this agent's work."""
         if agent is None:
@@ -95,6 +104,7 @@ class Policy(Section, frozen=True, kw_only=True):
 def parse_policy(data: bytes, name: str = POLICY_PATH) -> Policy:
     values = read_values(data, Policy, name)
     for agent in values.get("agents", []):
+        agent |= _laid_over(table("profiles").get(agent.get("profile"), {}), agent)
         for section in agent.keys() & {"gates", "approval"}:
             agent[section] = _laid_over(values.get(section, {}), agent[section])
     return convert(values, Policy, name)

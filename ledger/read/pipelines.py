@@ -49,7 +49,14 @@ def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note
         is_stale = retargeted and (pipeline.created_at is None or pipeline.created_at < retargeted)
         if is_stale and pipeline.source == "merge_request_event":
             return None
-    return tuple(structs.replace(read_run(reader, each), tested_against=tested_against.get(each.id)) for each in chosen)
+    return tuple(
+        structs.replace(
+            read_run(reader, each),
+            tested_against=tested_against.get(each.id),
+            failed_before=sum(other.id < each.id and other.status == "failed" for other in for_head),
+        )
+        for each in chosen
+    )
 
 
 class BranchHistory:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import structs
 
-from forge.facts import MergeRequest, Project, User
+from forge.facts import Issue, MergeRequest, Project, User
 from forge.mirror import Mirror
 from forge.reader import ProjectReader, Server
 from ledger.accounts import Accounts
@@ -21,6 +21,7 @@ from rules.policy import Policy
 
 VERDICT_LABEL = "mergeguard::"
 _CLOSED_INCIDENTS = timedelta(days=30)
+_CLOSED_FREEZES = timedelta(days=90)
 _LATE_EVENTS = timedelta(days=1)
 
 
@@ -47,6 +48,7 @@ class ProjectState:
         self._access_levels: dict[int, int | None] = {}
         self._graphs: dict[str, dict[str, tuple[str, ...]]] = {}
         self._histories: dict[str, BranchHistory] = {}
+        self._merged: tuple[datetime, list[MergeRequest]] | None = None
 
     def fresh(self) -> "ProjectState":
         return ProjectState(self.access)
@@ -154,14 +156,27 @@ class ProjectState:
         healer = self.access.healer.id if self.access.healer else None
         authors = sorted(author for author in self.accounts.guard if author == healer or author != self.accounts.merger)
         issues = [issue for author in authors for issue in self.reader.issues(author_id=author, state="opened")]
-        if self.health.red or issues:
-            since = self.now() - _CLOSED_INCIDENTS
-            issues += [each for author in authors for each in self.reader.issues(since, author_id=author, state="closed")]
+        since = self.now() - _CLOSED_INCIDENTS
+        closed = (issue for author in authors for issue in self.reader.issues(since, author_id=author, state="closed"))
+        # One that the guard closed itself is over, and its notes are not worth a call.
+        issues += [each for each in closed if self.health.red or not each.closed_by or each.closed_by.id != each.author.id]
         found = (
             incident_from(issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts)
             for issue in sorted(issues, key=lambda issue: issue.iid)
         )
         return list(filter(None, found))
+
+    @cached_property
+    def freeze_issues(self) -> list[Issue]:
+        """Closed ones too, since it matters who closed them. After a while that is no longer asked."""
+        since = self.now() - _CLOSED_FREEZES
+        issues = self.reader.issues(labels=self.policy.freeze.label, state="all")
+        return [issue for issue in issues if issue.state != "closed" or (issue.closed_at or self.now()) > since]
+
+    def merged_since(self, moment: datetime) -> list[MergeRequest]:
+        if self._merged is None or moment < self._merged[0]:
+            self._merged = (moment, self.reader.merge_requests("merged", updated_after=moment.isoformat()))
+        return self._merged[1]
 
     def _hints_at_agent(self, mr: MergeRequest) -> bool:
         """No proof, but a reason to look further back, and to speak up if no push can be found."""

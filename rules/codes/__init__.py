@@ -17,6 +17,8 @@ class Code(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Set for the guard's reasons. A gate's finding carries its own outcome."""
     deadline: Literal["short", "long", "none"] = "long"
     """Which of the policy's deadlines turns a lasting `wait` into a `hold`."""
+    overdue: str = ""
+    """The remedy once that has happened."""
 
 
 @cache

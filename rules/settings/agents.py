@@ -1,10 +1,22 @@
 """The `agents` section: the accounts whose work may merge."""
 
+from enum import StrEnum
 from typing import Annotated
 
 from rules.settings.base import Name, Section, UserId, Username, doc
 from rules.settings.gates import Gates
 from rules.settings.merging import Approval
+
+
+class Ask(StrEnum):
+    MENTION = "mention"
+    ASSIGN = "assign"
+    PIPELINE = "pipeline"
+    NONE = "none"
+
+
+class Profile(StrEnum):
+    DEPENDENCY_BOT = "dependency-bot"
 
 
 class Agent(Section, frozen=True, kw_only=True):
@@ -14,6 +26,9 @@ class Agent(Section, frozen=True, kw_only=True):
     emails: Annotated[
         tuple[Name, ...], doc("If given, a commit by any other author address holds the merge request.")
     ] = ()
+    profile: Annotated[Profile | None, doc("Ready-made settings, under this agent's own.")] = None
+    ask: Annotated[Ask, doc("How it is asked for a fix. With `none`, a person is told instead.")] = Ask.MENTION
+    rebase: Annotated[bool, doc("Whether the guard may rebase its merge requests.")] = True
     gates: Annotated[Gates | None, doc("Laid over the top-level `gates` for this agent's work.")] = None
     approval: Annotated[Approval | None, doc("Laid over the top-level `approval` for this agent's work.")] = (
         None

@@ -1,0 +1,95 @@
+"""The decide step: a pure function from a snapshot and a policy to a verdict."""
+
+from datetime import datetime, timedelta
+
+from msgspec import Struct, structs
+
+from guard import rules
+from guard.rules import people, request, stops
+from guard.rules.identity import reason_to_ignore
+from guard.snapshot import Snapshot
+from ledger.answers import Choice
+from ledger.markers import Judged
+from ledger.pushes import Whose
+from rules.codes import catalogue
+from rules.policy import Policy
+from rules.reasons import Reason, reason
+from rules.text import one_line
+from rules.words import Verdict
+
+MOST_REASONS_RECORDED = 40
+_MOST_ANSWERS_RECORDED = 500
+
+
+class Decision(Struct, frozen=True, kw_only=True):
+    verdict: Verdict
+    reasons: tuple[Reason, ...]
+    """Gravest first."""
+    record: Judged
+    """What the verdict note is to remember."""
+
+    @property
+    def codes(self) -> set[str]:
+        return {each.code for each in self.reasons}
+
+
+def decide(snapshot: Snapshot, policy: Policy, *also: Reason) -> Decision:
+    """`also` are reasons that only acting could reveal."""
+    ignored = reason_to_ignore(snapshot, policy)
+    found = [ignored] if ignored else [*_reasons_against(snapshot, policy), *also]
+    known = snapshot.record_of_head.waiting_since if snapshot.record_of_head else {}
+    waiting_since = {
+        each.code: known.get(each.code, snapshot.now) for each in found if each.verdict in (Verdict.WAIT, Verdict.REFUSE)
+    }
+    escalated = (_escalated(each, waiting_since.get(each.code), snapshot, policy) for each in found)
+    reasons = tuple(sorted(dict.fromkeys(escalated), key=lambda each: list(Verdict).index(each.verdict)))
+    verdict = reasons[0].verdict if reasons else Verdict.MERGE
+    return Decision(verdict=verdict, reasons=reasons, record=_record(snapshot, policy, verdict, reasons, waiting_since))
+
+
+def _reasons_against(snapshot: Snapshot, policy: Policy) -> list[Reason]:
+    has_evidence = snapshot.authorship.whose is Whose.AGENT and snapshot.landing is not None
+    found = [each for rule in (*rules.ALWAYS, *(rules.ON_AN_AGENTS_WORK if has_evidence else ())) for each in rule(snapshot, policy)]
+    # GitLab checks again after every move of the target. Beside a real reason, that would only make the note flicker.
+    return [each for each in found if each.code != "gitlab.checking"] or found
+
+
+def _escalated(found: Reason, since: datetime | None, snapshot: Snapshot, policy: Policy) -> Reason:
+    """No "no" lasts in silence: what nobody else is going to clear becomes a person's."""
+    if found.verdict is Verdict.REFUSE and (why := people.why_the_agent_will_not_act(snapshot, policy)):
+        return structs.replace(found, verdict=Verdict.HOLD, remedy=f"{why} Fix it by hand, or close it.")
+    entry = catalogue().get(found.code)
+    minutes = {"short": policy.short_wait_minutes, "long": policy.long_wait_minutes}.get(
+        entry.deadline if entry and found.verdict is Verdict.WAIT else "long"
+    )
+    if since is None or minutes is None or snapshot.now < since + timedelta(minutes=minutes):
+        return found
+    message = f"{found.message} That has lasted more than {minutes:g} minutes."
+    remedy = entry.overdue if entry and entry.overdue and found.verdict is Verdict.WAIT else found.remedy
+    return reason(found.code, message, url=found.url, place=found.place, remedy=remedy, verdict=Verdict.HOLD)
+
+
+def _record(
+    snapshot: Snapshot, policy: Policy, verdict: Verdict, reasons: tuple[Reason, ...], waiting_since: dict[str, datetime]
+) -> Judged:
+    earlier, same_head = snapshot.record, snapshot.record_of_head
+    answers = [(one_line(each.finding.name), answer) for each, answer in people.answered(snapshot, policy) if answer]
+    record = Judged(
+        head=snapshot.head,
+        verdict=verdict,
+        since=earlier.since if earlier and earlier.verdict is verdict else snapshot.now,
+        reasons=reasons[:MOST_REASONS_RECORDED],
+        waiting_since=waiting_since,
+        open_to_answers=dict(list(people.open_to_answers(snapshot).items())[:_MOST_ANSWERS_RECORDED]),
+        hold_label_events=tuple(event.id for event in stops.standing_hold_events(snapshot, policy)),
+        draft_title=earlier.draft_title if earlier and not snapshot.mr.is_draft else "",
+        refusal=request.standing_refusal(snapshot),
+        rebase_asked=bool(same_head and same_head.rebase_asked),
+        queued=snapshot.on_train and {each.code for each in reasons} == {"gitlab.on_train"},
+        kept={name: answer.by for name, answer in answers if answer.choice is Choice.KEEP},
+        split=tuple(dict.fromkeys(name for name, answer in answers if answer.choice is Choice.SPLIT)),
+    )
+    if earlier and snapshot.landing is None:
+        # Late push events must not wipe what the last full reading had established.
+        return structs.replace(record, open_to_answers=earlier.open_to_answers, hold_label_events=earlier.hold_label_events)
+    return record

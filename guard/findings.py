@@ -1,0 +1,117 @@
+"""Runs the static gates on what would really land. Only this run counts: a CI job's result can be forged."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+import msgspec
+from msgspec import structs
+
+from forge.diff import Diff
+from forge.facts import Issue
+from gates.change import Change, Request
+from gates.runner import run_gate, turned_on
+from gates.static import STATIC_GATES
+from guard.snapshot import Observation, Snapshot
+from ledger.read.pipelines import REPORTS_FOLDER
+from ledger.read.project import ProjectState
+from rules.policy import RUNNING_GATE_JOBS, Policy
+from rules.text import one_line
+from rules.words import Finding, GateResult, Outcome
+
+_MOST_ISSUES = 5
+_EDITS = ("changed the description", "changed title from", "<div>changed title from", "<p>changed title from")
+
+
+def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapshot:
+    mr = snapshot.mr
+    change = Change(
+        diff=diff,
+        today=snapshot.now.date(),
+        title=mr.title,
+        description=mr.description or "",
+        branch=mr.source_branch,
+        issue=_what_was_asked(state, snapshot),
+        is_repair=bool(snapshot.target.repairs),
+        project_path=state.project.path_with_namespace,
+        ci_config_path=state.project.ci_config_path or "",
+    )
+    results = []
+    for policy in snapshot.policies(state.policy):
+        results += [run_gate(gate, change, policy) for gate in turned_on(STATIC_GATES, policy)]
+        results += _weakened_by_repair(state, snapshot, change, policy)
+    held = list(_holds_of_running_gates(state, snapshot))
+    found: dict[tuple[str, str, str, int], Observation] = {}
+    for result in (*results, *held):
+        for finding in filter(lambda finding: finding.blocks, result.findings):
+            observation = Observation(gate=result.gate, finding=finding, content_key=_key(finding, diff))
+            place = (finding.code, finding.name, finding.path, finding.line)
+            if place not in found or finding.outcome is Outcome.FAIL:
+                found[place] = observation
+    return structs.replace(snapshot, observations=tuple(found.values()), holding_jobs=tuple(each.gate for each in held))
+
+
+def _what_was_asked(state: ProjectState, snapshot: Snapshot) -> Request | None:
+    """The agent chooses which issues to cite, so only those that it neither wrote nor edited count."""
+    cited = [*state.reader.closes_issues(snapshot.mr.iid), *(each.issue for each in snapshot.target.repairs)]
+    own = {issue.iid: issue for issue in cited if issue.project_id == state.project.id}
+    issues = [issue for issue in list(own.values())[:_MOST_ISSUES] if _is_trusted(state, issue)]
+    if not issues:
+        return None
+    texts = [issues[0].description or "", *(f"{each.title}\n\n{each.description or ''}" for each in issues[1:])]
+    return Request(issues[0].title, "\n\n".join(texts), ", ".join(f"#{issue.iid}" for issue in issues))
+
+
+def _is_trusted(state: ProjectState, issue: Issue) -> bool:
+    if issue.author.id not in state.accounts.guard and not state.with_people([issue.author]).is_person(issue.author):
+        return False
+    notes = state.reader.issue_notes(issue.iid)
+    return not any(n.system and n.body.startswith(_EDITS) and n.author.id in state.accounts.agents for n in notes)
+
+
+def _weakened_by_repair(state: ProjectState, snapshot: Snapshot, change: Change, policy: Policy) -> list[GateResult]:
+    """Compares the tests with those that failed, which also shows a weakening of the agent's own new tests.
+
+    For a test of the target that fails the change. For its own, the agent may be right, so a person decides.
+    """
+    gates = [gate for gate in turned_on(STATIC_GATES, policy) if gate.name == "test_integrity"]
+    failed = [request.marker.commit for request in snapshot.attempts.requests if request.marker.by_job]
+    if not (gates and failed) or failed[0] == snapshot.head or not state.mirror.obtain(failed[0]):
+        return []
+    before = state.mirror.merged(change.diff.base.id, failed[0])
+    repair = replace(change, is_repair=True)
+    whole = run_gate(gates[0], repair, policy)
+    if before is None or before.conflicts:
+        return [whole]
+    since = run_gate(gates[0], replace(repair, diff=Diff(state.mirror, before.tree, change.diff.head.id)), policy)
+    of_target = {(finding.path, finding.name) for finding in whole.findings if finding.blocks}
+    findings = [
+        finding if (finding.path, finding.name) in of_target else structs.replace(finding, outcome=Outcome.HOLD)
+        for finding in since.findings
+        if finding.blocks and (finding.path in change.diff.paths or finding.path not in change.diff.base.entries)
+    ]
+    return [GateResult.of(since.gate, findings)]
+
+
+def _holds_of_running_gates(state: ProjectState, snapshot: Snapshot) -> Iterator[GateResult]:
+    """A hold ends its job with a warning. The job's report makes it something that a person can answer."""
+    jobs = (job for top in snapshot.runs or () for run in top.family() for job in run.jobs)
+    in_repair = snapshot.target.repairs or any(request.marker.by_job for request in snapshot.attempts.requests)
+    for job in jobs:
+        if job.name in RUNNING_GATE_JOBS and job.status == "failed" and job.allow_failure:
+            try:
+                report = state.reader.artifact(job.id, f"{REPORTS_FOLDER}/{job.name}.json") or b""
+                result = msgspec.json.decode(report, type=GateResult)
+            except (msgspec.MsgspecError, RecursionError, UnicodeError):
+                continue
+            holds = [finding for finding in result.findings if finding.outcome is Outcome.HOLD]
+            if result.outcome is Outcome.HOLD and holds:
+                outcome = Outcome.FAIL if in_repair else Outcome.HOLD
+                yield GateResult.of(job.name, (structs.replace(finding, outcome=outcome) for finding in holds))
+
+
+def _key(finding: Finding, diff: Diff) -> str:
+    changed = {file.path: file for file in diff.files if file.path == finding.path or file.path in finding.paths}
+    versions = [(path, file.new and (file.new.mode, file.new.id)) for path, file in sorted(changed.items())]
+    identity = (finding.code, one_line(finding.name), versions or diff.head.id)
+    return hashlib.sha256(ascii(identity).encode()).hexdigest()[:20]

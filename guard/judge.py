@@ -1,0 +1,129 @@
+"""One merge request from start to end: read, decide, act."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec import Struct, structs
+
+from forge.facts import MergeRequest
+from forge.writers import HealWriter, MergeWriter
+from guard.decide import Decision, decide
+from guard.land import Changed, Merged, land, put_draft_back, settled
+from guard.publish import NOTE_DUE_LABEL, Publisher, note_what_was_kept
+from guard.read import read_snapshot
+from guard.snapshot import Snapshot
+from ledger.pushes import Whose
+from ledger.read.project import VERDICT_LABEL, ProjectState
+from rules.policy import Mode
+from rules.reasons import reason
+from rules.words import Verdict
+
+_MOST_READINGS = 3
+_ABOUT_TO_MERGE = frozenset({"gitlab.checking", "gitlab.not_merged", "gitlab.on_train", "mr.changing"})
+
+
+class Judgement(Struct, frozen=True, kw_only=True):
+    snapshot: Snapshot
+    decision: Decision
+    merged: bool = False
+    rebased: bool = False
+
+
+@dataclass
+class Guard:
+    """Judges one project's merge requests, one at a time. With no writer it is a dry run."""
+
+    state: ProjectState
+    writer: MergeWriter | None
+    rebaser: HealWriter | None = None
+    _rebased_onto: set[str] = field(default_factory=set)
+
+    def judge(self, mr: MergeRequest, *, is_listed: bool = False) -> Judgement:
+        """`mr` was just read, or `is_listed`: it comes from GitLab's cached list."""
+        if is_listed and self.state.policy.agents and self.state.may_be_agents(mr):
+            mr = self.state.reader.merge_request(mr.iid)
+        for readings_left in reversed(range(_MOST_READINGS)):
+            snapshot = self._read(mr)
+            decision = decide(snapshot, self.state.policy)
+            if decision.verdict is Verdict.MERGE and not readings_left:
+                decision = decide(snapshot, self.state.policy, reason("mr.changing", "It kept changing while it was judged."))
+            if judgement := self._act(snapshot, decision):
+                return judgement
+            self.state = self.state.fresh()
+            mr = self.state.reader.merge_request(mr.iid)
+        raise AssertionError("the last reading never merges, so it always ends")
+
+    def write_notes_due(self) -> None:
+        """Merges whose run was killed before it could tell the issue what was kept."""
+        if self.writer and self.state.policy.mode is Mode.AUTO:
+            for mr in self.state.reader.merge_requests("merged", labels=NOTE_DUE_LABEL):
+                note_what_was_kept(self.state, self.writer, mr.iid)
+
+    def _read(self, mr: MergeRequest) -> Snapshot:
+        snapshot = read_snapshot(self.state, mr)
+        if decide(snapshot, self.state.policy).codes == {"gitlab.checking"}:
+            current = settled(self.state, mr.iid)
+            if (current.sha, current.state) == (mr.sha, mr.state):
+                return structs.replace(snapshot, mr=structs.replace(mr, detailed_merge_status=current.detailed_merge_status))
+        return snapshot
+
+    def _act(self, snapshot: Snapshot, decision: Decision) -> Judgement | None:
+        """None if it has to be read again."""
+        policy = self.state.policy
+        is_ours = decision.verdict is not Verdict.IGNORE or snapshot.authorship.whose is Whose.TAKEN_OVER
+        if self.writer is None or policy.mode is Mode.SHADOW or not is_ours:
+            return Judgement(snapshot=snapshot, decision=decision, merged=snapshot.mr.state == "merged")
+        publisher = Publisher(snapshot, policy, self.writer)
+        if policy.mode is Mode.ADVISE:
+            publisher.publish(decision)
+            return Judgement(snapshot=snapshot, decision=decision)
+        if decision.verdict is Verdict.MERGE:
+            outcome = land(self.state, publisher, decision)
+            if isinstance(outcome, Changed):
+                return None
+            if isinstance(outcome, Merged):
+                self.state = self.state.fresh()
+                if decision.record.kept:
+                    note_what_was_kept(self.state, self.writer, snapshot.mr.iid)
+                return Judgement(snapshot=snapshot, decision=decision, merged=True)
+            decision = outcome
+        return self._stay_open(publisher, decision)
+
+    def _stay_open(self, publisher: Publisher, decision: Decision) -> Judgement:
+        snapshot, policy = publisher.snapshot, publisher.policy
+        if snapshot.on_train and decision.codes != {"gitlab.on_train"} and snapshot.record and snapshot.record.queued:
+            publisher.writer.take_off_train(snapshot.mr.iid)
+            publisher.snapshot = snapshot = structs.replace(snapshot, on_train=False, just_left_train=True)
+            decision = decide(snapshot, policy)
+        rebased = self.rebaser is not None and self._is_next_to_rebase(snapshot, decision)
+        if rebased and self.rebaser:
+            self._rebased_onto.add(snapshot.mr.target_branch)
+            self.rebaser.rebase(snapshot.mr.iid)
+            publisher.see(structs.replace(snapshot.mr, rebase_in_progress=True, merge_error=None))
+            decision = decide(publisher.snapshot, policy)
+            decision = structs.replace(decision, record=structs.replace(decision.record, rebase_asked=True))
+        publisher.publish(decision)
+        if decision.record.draft_title and not decision.codes <= _ABOUT_TO_MERGE:
+            put_draft_back(publisher)
+            publisher.write_verdict(structs.replace(decision, record=structs.replace(decision.record, draft_title="")))
+        return Judgement(snapshot=snapshot, decision=decision, rebased=rebased)
+
+    def _is_next_to_rebase(self, snapshot: Snapshot, decision: Decision) -> bool:
+        """Each merge would undo every other rebase, so only one runs at a time for a target."""
+        mr, state = snapshot.mr, self.state
+        agents = filter(None, map(state.policy.agent, snapshot.authorship.agent_ids))
+        if decision.codes != {"target.moved"} or not all(agent.rebase for agent in agents):
+            return False
+        if mr.target_branch in self._rebased_onto:
+            return False
+        return not any(self._is_in_flight(other) for other in state.open_merge_requests if other.iid != mr.iid and other.target_branch == mr.target_branch)
+
+    def _is_in_flight(self, mr: MergeRequest) -> bool:
+        """Rebased by the guard onto the present tip, and waiting for its pipeline."""
+        state = self.state
+        if VERDICT_LABEL + Verdict.WAIT not in mr.labels or mr.is_fork:
+            return False
+        last = next(reversed(state.push_log.history(mr.source_branch)), None)
+        if last is None or last.user_id not in state.accounts.guard or last.after != state.tips.get(mr.source_branch):
+            return False
+        return state.mirror.contains(last.after or "", state.tips[mr.target_branch])

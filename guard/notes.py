@@ -1,0 +1,66 @@
+"""The words of the guard's notes."""
+
+from forge import markdown as md
+from forge.markdown import Markdown
+from guard.decide import Decision
+from rules.policy import Mode, Policy
+from rules.reasons import Reason
+from rules.words import Verdict
+
+_HEADLINES = {
+    Verdict.IGNORE: md.own("**Handed over** · a person merges"),
+    Verdict.REFUSE: md.own("**Refuse** · the agent acts"),
+    Verdict.HOLD: md.own("**Hold** · a person acts"),
+    Verdict.WAIT: md.own("**Wait** · nobody needs to act"),
+    Verdict.MERGE: md.own("**Merge** · the guard acts"),
+}
+
+
+def verdict_note(decision: Decision, policy: Policy) -> Markdown:
+    """The first line stands alone on a phone: the verdict, who acts, the one next step, the commit."""
+    shown, head = decision.record.reasons, md.code(decision.record.head[:8])
+    if not shown:
+        advice = md.own("**Merge** · a person acts: every rule holds, and in advise mode the merge is yours.")
+        headline = md.own("{}: every rule holds.", _HEADLINES[Verdict.MERGE]) if policy.mode is Mode.AUTO else advice
+        return md.paragraphs(md.own("{} · {}", headline, head), _kept(decision.record.kept))
+    first, unlisted = shown[0], len(decision.reasons) - len(shown)
+    return md.paragraphs(
+        md.own("{}: {} {} · {}", _HEADLINES[decision.verdict], md.text(first.message), md.text(first.remedy), head),
+        md.bullets(md.line(md.text(each.message), md.text(each.remedy)) for each in shown[1:]),
+        md.own("And {} more, which `mergeguard check` lists.", unlisted) if unlisted else Markdown(),
+        md.own("Approving this head accepts every held finding; `mergeguard split NAME` moves one to an issue.")
+        if any("mergeguard keep" in each.remedy for each in shown)
+        else Markdown(),
+        md.folded("Evidence", md.paragraphs(md.bullets(map(_evidence, shown)), md.own("`mergeguard explain CODE` says more."))),
+    )
+
+
+def call_note(decision: Decision, policy: Policy) -> Markdown:
+    """Editing the verdict notifies nobody."""
+    first = decision.reasons[0]
+    return md.line(md.mention(policy.owners), md.own("This merge request needs a person."), md.text(first.message), md.text(first.remedy))
+
+
+def taken_over_note(decision: Decision) -> Markdown:
+    return md.own(
+        "**Handed over** · {} It will not merge this or ask the agent again: merge it by hand when it is ready.",
+        md.text(decision.reasons[0].message),
+    )
+
+
+def kept_note(iid: int, kept: dict[str, str]) -> Markdown:
+    return md.paragraphs(md.own("!{} is merged.", iid), _kept(kept))
+
+
+def _kept(kept: dict[str, str]) -> Markdown:
+    items = md.bullets(md.own("{}, kept by {}", md.code(name), md.code(by)) for name, by in kept.items())
+    return md.paragraphs(md.own("Held at first, and then accepted by a person:"), items) if kept else items
+
+
+def _evidence(found: Reason) -> Markdown:
+    return md.line(
+        md.code(found.code),
+        md.own("({})", md.text(found.verdict)),
+        md.own("at {}", md.code(found.place)) if found.place else Markdown(),
+        md.link(md.own("open"), found.url) if found.url else Markdown(),
+    )

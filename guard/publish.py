@@ -1,0 +1,98 @@
+"""Makes GitLab show a decision: the note, the label, the call for a person. What is already so is not written."""
+
+from msgspec import structs
+
+from forge.errors import GitLabError
+from forge.facts import Discussion, MergeRequest, Note
+from forge.writers import MergeWriter
+from guard import notes
+from guard.decide import Decision
+from guard.snapshot import Snapshot
+from ledger.markers import Called, Judged, Kept, TakenOver, latest, marked, recorded
+from ledger.pushes import Whose
+from ledger.read.project import VERDICT_LABEL, ProjectState
+from rules.policy import Policy
+from rules.words import Verdict
+
+NOTE_DUE_LABEL = "mergeguard-note-due"
+"""Set before a merge whose issue is to get a note after it, so that a killed run's successor finds it."""
+
+
+class Publisher:
+    """Keeps its snapshot in step with its own writes."""
+
+    def __init__(self, snapshot: Snapshot, policy: Policy, writer: MergeWriter) -> None:
+        self.snapshot = snapshot
+        self.policy = policy
+        self.writer = writer
+        self.notes_posted = 0
+
+    def publish(self, decision: Decision) -> None:
+        if self.snapshot.authorship.whose is Whose.TAKEN_OVER:
+            return self._step_back(decision)
+        self.write_verdict(decision)
+        self.update(decision)
+        self._call_owners(decision)
+        return None
+
+    def write_verdict(self, decision: Decision) -> None:
+        existing = self.snapshot.verdict_note
+        body = marked(notes.verdict_note(decision, self.policy), decision.record)
+        if existing and existing.note.body.split() == str(body).split():
+            return
+        if existing:
+            try:
+                return self._remember(self.writer.edit_note(self.snapshot.mr.iid, existing.note.id, body))
+            except GitLabError as error:
+                # After a change of accounts, the old note may not be ours to edit.
+                if error.status not in (403, 404):
+                    raise
+        self._remember(self.writer.post_note("merge_requests", self.snapshot.mr.iid, body))
+
+    def update(self, decision: Decision, title: str | None = None) -> None:
+        """On GitLab Free one scoped label does not replace another, so the old one is taken off."""
+        mr = self.snapshot.mr
+        wanted = [] if decision.verdict is Verdict.IGNORE else [VERDICT_LABEL + decision.verdict]
+        wanted += [NOTE_DUE_LABEL] if decision.verdict is Verdict.MERGE and decision.record.kept and self.policy.mode == "auto" else []
+        add = [label for label in wanted if label not in mr.labels]
+        remove = [label for label in mr.labels if label.startswith(VERDICT_LABEL) and label not in wanted]
+        if add or remove or title:
+            updated = self.writer.update(mr.iid, title=title, add=add, remove=remove)
+            self.see(structs.replace(mr, title=updated.title, draft=updated.is_draft, labels=updated.labels))
+
+    def see(self, mr: MergeRequest) -> None:
+        self.snapshot = structs.replace(self.snapshot, mr=mr)
+
+    def _call_owners(self, decision: Decision) -> None:
+        snapshot, since = self.snapshot, decision.record.since
+        called = latest(snapshot.notes, Called, snapshot.accounts)
+        told_by_hand_over = any(each.commit == snapshot.head for each in snapshot.attempts.hand_overs)
+        if decision.verdict is Verdict.HOLD and not told_by_hand_over and not (called and called.marker.since == since):
+            body = marked(notes.call_note(decision, self.policy), Called(since=since))
+            self._remember(self.writer.post_note("merge_requests", snapshot.mr.iid, body))
+
+    def _step_back(self, decision: Decision) -> None:
+        snapshot = self.snapshot
+        if snapshot.record and snapshot.record.verdict is not Verdict.IGNORE:
+            self.write_verdict(decision)
+        self.update(decision)
+        if not latest(snapshot.notes, TakenOver, snapshot.accounts):
+            self.writer.post_note("merge_requests", snapshot.mr.iid, marked(notes.taken_over_note(decision), TakenOver()))
+
+    def _remember(self, note: Note) -> None:
+        others = [thread for thread in self.snapshot.discussions if thread.notes[:1] and thread.notes[0].id != note.id]
+        self.notes_posted += len(others) == len(self.snapshot.discussions)
+        threads = (*others, Discussion(id=str(note.id), notes=(structs.replace(note, resolvable=False),)))
+        self.snapshot = structs.replace(self.snapshot, discussions=threads)
+
+
+def note_what_was_kept(state: ProjectState, writer: MergeWriter, iid: int) -> None:
+    """After the merge, each issue that it closed gets one note."""
+    verdict = latest(state.reader.merge_request_notes(iid), Judged, state.accounts)
+    kept = verdict.marker.kept if verdict and verdict.marker.verdict in (Verdict.MERGE, Verdict.WAIT) else {}
+    for issue in state.reader.closes_issues(iid) if kept else ():
+        if issue.project_id == state.project.id:
+            told = recorded(state.reader.issue_notes(issue.iid), Kept, state.accounts)
+            if all(each.marker.merge_request != iid for each in told):
+                writer.post_note("issues", issue.iid, marked(notes.kept_note(iid, kept), Kept(merge_request=iid)))
+    writer.update(iid, remove=[NOTE_DUE_LABEL])

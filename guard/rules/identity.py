@@ -1,0 +1,49 @@
+"""Is this an agent's work, and only an agent's?"""
+
+from collections.abc import Iterator
+
+from guard.snapshot import Snapshot
+from ledger.pushes import Whose
+from rules.policy import Policy
+from rules.reasons import Reason, reason
+from rules.text import listed, quoted
+
+
+def reason_to_ignore(snapshot: Snapshot, policy: Policy) -> Reason | None:
+    work = snapshot.authorship
+    if snapshot.mr.state != "opened":
+        return reason("mr.not_open", f"It is {snapshot.mr.state}.")
+    if not policy.agents:
+        return reason("identity.no_agents", "The policy lists no agent, so nothing merges.")
+    if work.whose is Whose.TAKEN_OVER:
+        pushers = listed(dict.fromkeys(push.username for push in work.foreign))
+        return reason("identity.handed_over", f"{pushers} pushed to the agent's branch, so the guard has stepped back.")
+    if work.whose is Whose.PERSON:
+        return reason("identity.not_agent", "It is not the work of an agent that the policy lists.")
+    return None
+
+
+def pushes_are_proven(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """Fails closed: whatever kept the evidence from being read also ends here."""
+    work, mr = snapshot.authorship, snapshot.mr
+    if (work.whose is not Whose.AGENT or snapshot.landing is None) and not mr.is_fork:
+        message = f"GitLab's push events do not show who brought {quoted(mr.source_branch)} from its creation to this head."
+        yield reason("identity.unproven", message)
+    if work.unproven_branches:
+        message = f"It shares commits with {listed(work.unproven_branches)}, whose pushes are not all on record."
+        yield reason("identity.unproven", message)
+
+
+def commits_are_its_own(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for username, branch in dict.fromkeys((push.username, push.branch) for push in snapshot.authorship.foreign):
+        message = f"It contains unmerged commits that {quoted(username)} pushed to {quoted(branch)}."
+        yield reason("identity.foreign_commits", message)
+
+
+def emails_are_its_own(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """An address proves nothing, but a stranger's counts against."""
+    agents = list(filter(None, map(policy.agent, snapshot.authorship.agent_ids)))
+    if snapshot.landing and all(agent.emails for agent in agents):
+        known = {email.lower() for agent in agents for email in agent.emails}
+        if strangers := [email for email in snapshot.landing.author_emails if email.lower() not in known]:
+            yield reason("identity.foreign_email", f"It contains commits written by {listed(strangers)}.")

@@ -1,0 +1,96 @@
+"""Where a person's word is needed, has it been given?"""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from guard.snapshot import Observation, Snapshot
+from ledger.answers import Answer, Choice, answer_to
+from ledger.markers import Why
+from rules.paths import PathPatterns
+from rules.policy import Policy
+from rules.reasons import Reason, reason
+from rules.settings.base import Role
+from rules.text import listed, quoted
+from rules.words import Outcome, Verdict
+
+_HANDED_OVER = {
+    Why.ATTEMPTS: "The agent has used up its fix attempts.",
+    Why.GAVE_UP: "The agent gave up.",
+    Why.SILENCE: "The agent did not answer the fix request.",
+    Why.NEEDS_PERSON: "It failed in a way that the agent cannot mend.",
+}
+
+
+def findings_are_settled(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for observation, answer in answered(snapshot, policy):
+        finding = observation.finding
+        place = f"{finding.path}:{finding.line}" if finding.path else ""
+        code, message, remedy, verdict = finding.code, finding.message, finding.remedy, Verdict.REFUSE
+        if finding.outcome is Outcome.ERROR:
+            # A fetch that broke off clears by itself; what lasts reaches a person at the deadline.
+            verdict = Verdict.WAIT if code == "gate.error" else Verdict.HOLD
+        elif finding.outcome is Outcome.HOLD and answer is None:
+            keep, remove = (quoted(f"mergeguard {choice} {finding.name}") for choice in ("keep", "remove"))
+            remedy, verdict = f"Reply {keep} to accept it, or {remove} to have it taken out.", Verdict.HOLD
+        elif answer and answer.choice is Choice.KEEP:
+            continue
+        elif answer:
+            code = f"answer.{answer.choice}"
+            message = f"{quoted(answer.by)} wants {quoted(finding.name)} out of this change. {message}"
+        yield reason(code, message, place=place, remedy=remedy, verdict=verdict)
+
+
+def answered(snapshot: Snapshot, policy: Policy) -> list[tuple[Observation, Answer | None]]:
+    """Each finding with the answer that settles it. Only a hold can be answered."""
+    answers, since = snapshot.answers(_strictest(snapshot, policy)), open_to_answers(snapshot)
+    return [
+        (each, answer_to(each.finding.name, since[each.content_key], answers) if each.content_key in since else None)
+        if each.finding.outcome is Outcome.HOLD
+        else (each, None)
+        for each in snapshot.observations
+    ]
+
+
+def open_to_answers(snapshot: Snapshot) -> dict[str, datetime]:
+    """Content that the last verdict had not seen is taken to date from the last push."""
+    known, changed_at = snapshot.record.open_to_answers if snapshot.record else {}, snapshot.changed_at
+    holds = (each for each in snapshot.observations if each.finding.outcome is Outcome.HOLD)
+    return {each.content_key: known.get(each.content_key, changed_at) for each in holds}
+
+
+def approved_where_asked(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for each in snapshot.policies(policy):
+        if (why := _why_it_needs_approval(snapshot, each)) and not snapshot.is_approved(each):
+            earlier = " An approval from before the last push does not count." if snapshot.approvers else ""
+            remedy = f"Approve it with at least the {each.approval.role} role; revoke an older approval first."
+            yield reason("approval.missing", why + earlier, remedy=remedy)
+
+
+def not_handed_over(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """After a final hand-over, even a green head is a person's to accept."""
+    hand_over = snapshot.attempts.hand_over(snapshot.head)
+    is_final = hand_over is not None and hand_over.why in (Why.ATTEMPTS, Why.GAVE_UP)
+    if hand_over and is_final and not snapshot.is_approved(policy):
+        yield reason("caps.handed_over", _HANDED_OVER[hand_over.why])
+
+
+def why_the_agent_will_not_act(snapshot: Snapshot, policy: Policy) -> str:
+    if hand_over := snapshot.attempts.hand_over(snapshot.head):
+        return _HANDED_OVER[hand_over.why]
+    agent = policy.agent(snapshot.authorship.agent_ids[-1]) if snapshot.authorship.agent_ids else None
+    return "This agent is never asked for fixes." if agent and agent.ask == "none" else ""
+
+
+def _strictest(snapshot: Snapshot, policy: Policy) -> Policy:
+    return max(snapshot.policies(policy), key=lambda each: list(Role).index(each.approval.role))
+
+
+def _why_it_needs_approval(snapshot: Snapshot, policy: Policy) -> str:
+    rule, landing = policy.approval, snapshot.landing
+    if rule.always or landing is None:
+        return "The policy asks for a person's approval of this agent's work."
+    if guarded := list(filter(PathPatterns(rule.paths, any_case=True).matches, landing.paths)):
+        return f"The policy asks for a person's approval of changes to {listed(guarded)}."
+    if rule.over_lines is not None and landing.changed_lines > rule.over_lines:
+        return f"It changes {landing.changed_lines} lines; past {rule.over_lines}, a person has to approve."
+    return ""

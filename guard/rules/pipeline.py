@@ -1,0 +1,126 @@
+"""Is there proof that the required jobs passed on this very commit?"""
+
+from collections.abc import Iterator
+
+from forge.facts import Job
+from guard.snapshot import Snapshot
+from ledger.pipelines import FINISHED, PROVING_SOURCES, Failure, Run, failures, is_named, missing_parts
+from rules.policy import Policy
+from rules.reasons import Reason, reason
+from rules.text import listed, quoted, shortened
+
+
+def belongs_to_head(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    if snapshot.runs is None:
+        yield reason("pipeline.before_retarget", "Its pipeline ran before the target branch was changed.")
+    elif not snapshot.runs:
+        yield reason("pipeline.not_for_head", "No pipeline of this merge request has run on this head.")
+    elif not _proving(snapshot):
+        pipeline = snapshot.runs[0].pipeline
+        message = f"The only pipeline on this head was started by hand (source {quoted(pipeline.source)})."
+        yield reason("pipeline.by_hand", message, url=pipeline.web_url)
+
+
+def nothing_failed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for failure in failures(snapshot.runs or (), _required(snapshot, policy, any_path=True)):
+        if failure.name not in snapshot.holding_jobs:
+            yield _blame(failure, snapshot)
+
+
+def ran_to_the_end(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for run in _every_run(snapshot):
+        pipeline = run.pipeline
+        if pipeline.status not in FINISHED:
+            yield reason("pipeline.running", f"Pipeline {pipeline.id} has not finished.", url=pipeline.web_url)
+        elif pipeline.status == "manual":
+            blocking = [job.name for job in run.jobs if job.status == "manual" and not job.allow_failure]
+            yield reason("pipeline.manual", f"It waits for the manual job {listed(blocking)}.", url=pipeline.web_url)
+        elif pipeline.status == "canceled":
+            yield reason("pipeline.canceled", f"Pipeline {pipeline.id} was cancelled.", url=pipeline.web_url)
+        elif pipeline.status == "skipped":
+            yield reason("pipeline.skipped", f"Pipeline {pipeline.id} was skipped.", url=pipeline.web_url)
+        for trigger in run.triggers:
+            if trigger in run.jobs and trigger.status == "success" and not trigger.allow_failure:
+                yield from _downstream_passed(trigger, run)
+
+
+def required_jobs_passed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """A green pipeline is not enough: it is also green when a job was skipped or never defined."""
+    if not policy.required_jobs:
+        yield reason("pipeline.no_required_jobs", "The policy requires no job, so nothing proves that it was tested.")
+    proving = _proving(snapshot)
+    if not proving or not all(run.is_finished for run in proving):
+        return
+    jobs = [job for top in proving for run in top.family() for job in run.jobs]
+    for name in _required(snapshot, policy):
+        for part in missing_parts(name, jobs):
+            yield reason("pipeline.job_missing", f"The required job {quoted(part)} is not in the pipeline.")
+        for job in jobs:
+            if is_named(job.name, [name]) and job.status not in ("success", "failed"):
+                message = f"The required job {quoted(job.name)} did not pass: it is {quoted(job.status)}."
+                yield reason("pipeline.job_not_green", message, url=job.web_url)
+
+
+def was_not_steered(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """Variables can switch tests off, and a push option sets them even on an ordinary pipeline."""
+    for run in snapshot.runs or ():
+        number, url = run.pipeline.id, run.pipeline.web_url
+        if run.variables is None:
+            yield reason("pipeline.variables_unknown", f"The variables of pipeline {number} cannot be read.", url=url)
+        elif run.variables:
+            yield reason("pipeline.variables", f"Pipeline {number} was run with {listed(run.variables)} set.", url=url)
+
+
+def luck_was_not_farmed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """Enough retries turn any flaky failure green. A new pipeline on the same commit is a retry too."""
+    for run in _every_run(snapshot):
+        for job in run.jobs:
+            own = sum(attempt.status == "failed" for attempt in run.attempts_of(job.name))
+            failed = own + (run.failed_before if is_named(job.name, _required(snapshot, policy)) else 0)
+            if job.status == "success" and failed > policy.max_retries and not snapshot.is_approved(policy):
+                message = f"The job {quoted(job.name)} passed only after {failed} failures on this commit."
+                yield reason("pipeline.retry_cap", message, url=job.web_url)
+
+
+def _blame(failure: Failure, snapshot: Snapshot) -> Reason:
+    job, pipeline = failure.job, failure.run.pipeline
+    if job is None:
+        said = f": {quoted(shortened(pipeline.yaml_errors, 200))}" if pipeline.yaml_errors else " with no failed job"
+        return reason("pipeline.failed", f"Pipeline {pipeline.id} failed{said}.", url=failure.url)
+    message = f"The job {quoted(job.name)} failed"
+    if failure.cause_group == "infrastructure":
+        return reason("pipeline.infrastructure", f"{message} with {quoted(job.failure_reason)}.", url=failure.url)
+    if failure.cause_group == "setup":
+        return reason("pipeline.setup", f"{message} with {quoted(job.failure_reason)}.", url=failure.url)
+    asked = snapshot.attempts.request_for(snapshot.head) or snapshot.target.repairs
+    same_target = snapshot.mr.target_branch == snapshot.project.default_branch
+    if same_target and not asked and snapshot.target.health.fails_too(job.name):
+        return reason("pipeline.fails_on_target", f"{message}, and it fails on the target branch too.", url=failure.url)
+    return reason("pipeline.job_failed", f"{message}.", url=failure.url)
+
+
+def _downstream_passed(trigger: Job, run: Run) -> Iterator[Reason]:
+    """A trigger job passes once its pipeline is created, whatever that goes on to do."""
+    downstream, name = trigger.downstream_pipeline, quoted(trigger.name)
+    if downstream is None:
+        yield reason("pipeline.no_downstream", f"The trigger job {name} has no pipeline.", url=trigger.web_url)
+    elif downstream.status == "success" or any(child.pipeline.id == downstream.id for child in run.children):
+        return
+    elif downstream.status in FINISHED:
+        message = f"The pipeline that {name} started is {quoted(downstream.status)}."
+        yield reason("pipeline.downstream_failed", message, url=downstream.web_url)
+    else:
+        yield reason("pipeline.running", f"The pipeline that {name} started has not finished.", url=downstream.web_url)
+
+
+def _proving(snapshot: Snapshot) -> list[Run]:
+    return [run for run in snapshot.runs or () if run.pipeline.source in PROVING_SOURCES]
+
+
+def _every_run(snapshot: Snapshot) -> list[Run]:
+    return [run for top in snapshot.runs or () for run in top.family()]
+
+
+def _required(snapshot: Snapshot, policy: Policy, *, any_path: bool = False) -> list[str]:
+    paths = snapshot.landing.paths if snapshot.landing and not any_path else None
+    return list(dict.fromkeys(name for each in snapshot.policies(policy) for name in each.jobs_required_for(paths)))

@@ -1,0 +1,65 @@
+"""May anything merge in this project just now?"""
+
+from collections.abc import Iterator
+
+from guard.snapshot import Snapshot
+from ledger.incidents import Incident
+from ledger.pipelines import is_named, whole_name
+from rules.policy import Policy
+from rules.reasons import Reason, reason
+from rules.text import counted, listed, quoted
+
+
+def no_declared_freeze(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for issue in snapshot.target.freeze_issues:
+        if issue.state != "closed":
+            yield reason("freeze.issue", f"Issue #{issue.iid} freezes merging.", url=issue.web_url)
+        elif not snapshot.accounts.is_person(issue.closed_by):
+            message = f"The freeze issue #{issue.iid} was closed, but not by a person."
+            remedy = "Reopen the issue and close it yourself."
+            yield reason("freeze.not_lifted", message, url=issue.web_url, remedy=remedy)
+    for window in policy.freeze.windows:
+        if until := window.open_until(snapshot.now):
+            yield reason("freeze.window", f"Merging is frozen until {quoted(f'{until:%Y-%m-%d %H:%M %Z}')}.")
+
+
+def default_branch_is_healthy(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """The repair of any live incident passes, so that two incidents cannot block each other's repair."""
+    red = snapshot.target.health.failing([*(job.name for job in policy.required_jobs), policy.live.job])
+    if not red or _is_accepted_repair(snapshot, policy):
+        return
+    if snapshot.target.repairs:
+        number = snapshot.target.repairs[0].issue.iid
+        yield reason("freeze.repair_unproven", f"It names incident #{number}, but nothing shows that it repairs it.")
+        return
+    live = [each.failure for each in red if is_named(each.failure.name, [policy.live.job])]
+    if live:
+        yield reason("freeze.live_check", "The live check is failing.", url=live[0].url)
+    if others := [each.failure for each in red if each.failure not in live]:
+        message = f"{quoted(snapshot.project.default_branch)} is red: {listed(each.name for each in others)} failed."
+        yield reason("freeze.red_branch", message, url=others[0].url)
+
+
+def merges_within_caps(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """Only a repair can turn the branch green again, so the second cap spares it."""
+    target = snapshot.target
+    if target.merges_today >= policy.max_merges_per_day:
+        yield reason("caps.merges_today", f"The cap of {counted(policy.max_merges_per_day, 'merge')} in 24 hours is reached.")
+    if target.merges_since_green >= max(policy.max_merges_since_green, 1) and not _is_accepted_repair(snapshot, policy):
+        cap = counted(policy.max_merges_since_green, "merge")
+        yield reason("caps.merges_since_green", f"The cap of {cap} since the default branch was last green is reached.")
+
+
+def _is_accepted_repair(snapshot: Snapshot, policy: Policy) -> bool:
+    repairs = snapshot.target.repairs
+    return any(_bears_on(incident, snapshot) for incident in repairs) or (bool(repairs) and snapshot.is_approved(policy))
+
+
+def _bears_on(incident: Incident, snapshot: Snapshot) -> bool:
+    """It runs the failing jobs on top of the failing commit; or, where that cannot be, touches a suspect file."""
+    jobs = {whole_name(job.name) for top in snapshot.runs or () for run in top.family() for job in run.jobs if job.status not in ("skipped", "manual")}
+    unfinished = not snapshot.runs or not all(run.is_finished for run in snapshot.runs)
+    reruns = {whole_name(name) for name in incident.opened.jobs} <= jobs or unfinished
+    if reruns and incident.issue.iid in snapshot.target.holds_failing_commit:
+        return True
+    return snapshot.landing is not None and not set(snapshot.landing.paths).isdisjoint(incident.opened.suspects)

@@ -1,0 +1,79 @@
+"""The ways in which a person stops a merge. Whoever sets a stop, only a person can lift it."""
+
+import re
+from collections.abc import Iterator
+
+from forge.facts import Discussion, LabelEvent
+from guard.snapshot import Snapshot
+from rules.policy import Policy
+from rules.reasons import Reason, reason
+from rules.text import quoted
+
+# With "from <commit>" after it, the same words record a pushed `fixup!` commit, not a decision.
+_MARKED = re.compile(r"marked this merge request as \*\*(draft|ready)\*\*\s*")
+
+
+def no_hold_label(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    present = [label for label in snapshot.mr.labels if _is_hold(label, policy)]
+    for label in present:
+        yield reason("stop.label", f"It carries the label {quoted(label)}.")
+    if not present and standing_hold_events(snapshot, policy):
+        message = "A hold label was set, and it was not a person who took it off."
+        remedy = f"Add the label {quoted(next(iter(policy.hold_labels), 'hold'))} and remove it again, to lift the hold."
+        yield reason("stop.label", message, remedy=remedy)
+
+
+def standing_hold_events(snapshot: Snapshot, policy: Policy) -> list[LabelEvent]:
+    remembered = snapshot.record.hold_label_events if snapshot.record else ()
+    standing: list[LabelEvent] = []
+    for event in snapshot.label_events:
+        name = _hold_name(event, policy)
+        if event.action == "add" and (name or event.id in remembered) and snapshot.accounts.may_be_person(event.user):
+            standing.append(event)
+        elif event.action == "remove" and name and snapshot.accounts.is_person(event.user):
+            standing = [added for added in standing if _hold_name(added, policy) not in (name, "")]
+    return standing
+
+
+def no_open_thread(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for thread in snapshot.discussions:
+        notes = [note for note in thread.notes if note.resolvable]
+        if not notes:
+            continue
+        url, starter = f"{snapshot.mr.web_url}#note_{notes[0].id}", quoted(notes[0].author.username)
+        if not all(note.resolved for note in notes):
+            yield reason("stop.thread", f"A thread by {starter} is open.", url=url)
+        elif not _resolved_properly(thread, snapshot):
+            message = f"A thread by {starter} was resolved, but not by a person."
+            yield reason("stop.thread", message, url=url, remedy="Reopen the thread and resolve it yourself.")
+
+
+def not_set_back_to_draft(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    drafter = None
+    for note in snapshot.notes:
+        if note.system and (marked := _MARKED.fullmatch(note.body)):
+            if marked[1] == "draft" and snapshot.accounts.may_be_person(note.author):
+                drafter = note.author
+            elif marked[1] == "ready" and snapshot.accounts.is_person(note.author):
+                drafter = None
+    if drafter:
+        remedy = "" if snapshot.mr.is_draft else "Mark it as a draft and then as ready yourself."
+        yield reason("stop.draft", f"{quoted(drafter.username)} set it back to draft.", remedy=remedy)
+
+
+def _resolved_properly(thread: Discussion, snapshot: Snapshot) -> bool:
+    """A review bot may resolve what it raised itself."""
+    accounts = snapshot.accounts
+    return all(
+        accounts.is_person(note.resolved_by) or (note.resolved_by and note.resolved_by.id == note.author.id)
+        for note in thread.notes
+        if note.resolvable and accounts.may_be_person(note.author)
+    )
+
+
+def _is_hold(label: str, policy: Policy) -> bool:
+    return label.casefold() in {name.casefold() for name in policy.hold_labels}
+
+
+def _hold_name(event: LabelEvent, policy: Policy) -> str:
+    return event.label.name.casefold() if event.label and _is_hold(event.label.name, policy) else ""
