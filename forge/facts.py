@@ -61,10 +61,13 @@ class Job(Fact, frozen=True, kw_only=True):
     """Only a trigger job has one."""
 
 
-class Variable(Fact, frozen=True, kw_only=True):
-    """The reply also holds the value, which is never kept."""
+class Assigned(Fact, frozen=True, kw_only=True):
+    assignees: tuple[User, ...] = ()
 
+
+class Variable(Fact, frozen=True, kw_only=True):
     key: str
+    value: str | None = None
 
 
 class CommitParents(Fact, frozen=True, kw_only=True):
@@ -92,6 +95,7 @@ class MergeRequest(Fact, frozen=True, kw_only=True):
     target_project_id: int
     sha: str | None = None
     labels: tuple[str, ...] = ()
+    assignees: tuple[User, ...] = ()
     draft: bool | None = None
     work_in_progress: bool = False
     detailed_merge_status: str = "unknown"

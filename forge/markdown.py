@@ -16,7 +16,9 @@ _LONGEST_BLOCK = 20_000
 _USERNAME = re.compile(r"\w[\w./-]*", re.ASCII)
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 # A word of prose, or a reference such as #12. Any other word is shown as code, where nothing is parsed.
-_PLAIN_WORD = re.compile(r"""[("']?(?:[#!]\d+|(?:[^\W_]|(?<=[^\W_])[-_/'\u2019])*(?:\.\d+)?%?)[)"'.,:;?…]*|[·→]""")
+_PLAIN_WORD = re.compile(
+    r"""[("']?(?:[#!]\d+|(?:[^\W_]|(?<=[^\W_])[-_/'\u2019])*(?:\.\d+)?%?)[)"'.,:;?…]*|[·→]"""
+)
 
 
 @dataclass(frozen=True)

@@ -119,10 +119,10 @@ class ProjectReader:
         found = _unless(lambda: self._every(f"pipelines/{pipeline_id}/bridges", facts.Job), 404)
         return self._every(f"pipelines/{pipeline_id}/trigger_jobs", facts.Job) if found is None else found
 
-    def variable_names(self, pipeline_id: int) -> tuple[str, ...] | None:
+    def variables(self, pipeline_id: int) -> dict[str, str | None] | None:
         """None if this token's role may not see them."""
         found = _unless(lambda: self._every(f"pipelines/{pipeline_id}/variables", facts.Variable), 403)
-        return None if found is None else tuple(variable.key for variable in found)
+        return None if found is None else {variable.key: variable.value for variable in found}
 
     def test_report(self, pipeline_id: int) -> facts.TestReport:
         found = _unless(

@@ -149,7 +149,9 @@ class Transport:
     def _send(self, method: str, path: str, **payload: Any) -> _Reply:
         # python-gitlab would retry writes too, and sleep without a ceiling.
         with suppress(gitlab.GitlabError):
-            self._client.http_request(method, path, obey_rate_limit=False, retry_transient_errors=False, **payload)
+            self._client.http_request(
+                method, path, obey_rate_limit=False, retry_transient_errors=False, **payload
+            )
         reply = self._session.last
         # The header is cut to whole seconds; keep the finer estimate while the two agree.
         date = _http_date(reply.headers.get("Date", ""))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeVar
 
 from forge import facts
+from forge.errors import GitLabError
 from forge.markdown import Markdown
 from forge.transport import Transport
 from rules.text import one_line, shortened
@@ -55,8 +56,11 @@ class HealWriter(_Writer):
         fields = {"title": _title(title), "description": _source(description), "labels": ",".join(labels)}
         return self._write("POST", "issues", facts.Issue, **fields)
 
-    def assign(self, on: Noteable, iid: int, user_ids: Iterable[int]) -> None:
-        self._write("PUT", f"{on}/{iid}", object, assignee_ids=list(user_ids) or [0])
+    def assign(self, on: Noteable, iid: int, user_id: int | None) -> None:
+        """GitLab drops an assignee that it does not accept without a word."""
+        now = self._write("PUT", f"{on}/{iid}", facts.Assigned, assignee_ids=[user_id or 0])
+        if user_id and all(user.id != user_id for user in now.assignees):
+            raise GitLabError(f"GitLab did not assign the user {user_id}.", "Make the agent a member of the project.")
 
     def set_issue_state(self, iid: int, event: Literal["close", "reopen"]) -> None:
         self._write("PUT", f"issues/{iid}", object, state_event=event)

@@ -39,17 +39,25 @@ def decide(snapshot: Snapshot, policy: Policy, *also: Reason) -> Decision:
     found = [ignored] if ignored else [*_reasons_against(snapshot, policy), *also]
     known = snapshot.record_of_head.waiting_since if snapshot.record_of_head else {}
     waiting_since = {
-        each.code: known.get(each.code, snapshot.now) for each in found if each.verdict in (Verdict.WAIT, Verdict.REFUSE)
+        each.code: known.get(each.code, snapshot.now)
+        for each in found
+        if each.verdict in (Verdict.WAIT, Verdict.REFUSE)
     }
     escalated = (_escalated(each, waiting_since.get(each.code), snapshot, policy) for each in found)
     reasons = tuple(sorted(dict.fromkeys(escalated), key=lambda each: list(Verdict).index(each.verdict)))
     verdict = reasons[0].verdict if reasons else Verdict.MERGE
-    return Decision(verdict=verdict, reasons=reasons, record=_record(snapshot, policy, verdict, reasons, waiting_since))
+    return Decision(
+        verdict=verdict, reasons=reasons, record=_record(snapshot, policy, verdict, reasons, waiting_since)
+    )
 
 
 def _reasons_against(snapshot: Snapshot, policy: Policy) -> list[Reason]:
     has_evidence = snapshot.authorship.whose is Whose.AGENT and snapshot.landing is not None
-    found = [each for rule in (*rules.ALWAYS, *(rules.ON_AN_AGENTS_WORK if has_evidence else ())) for each in rule(snapshot, policy)]
+    found = [
+        each
+        for rule in (*rules.ALWAYS, *(rules.ON_AN_AGENTS_WORK if has_evidence else ()))
+        for each in rule(snapshot, policy)
+    ]
     # GitLab checks again after every move of the target. Beside a real reason, that would only make the note flicker.
     return [each for each in found if each.code != "gitlab.checking"] or found
 
@@ -70,10 +78,16 @@ def _escalated(found: Reason, since: datetime | None, snapshot: Snapshot, policy
 
 
 def _record(
-    snapshot: Snapshot, policy: Policy, verdict: Verdict, reasons: tuple[Reason, ...], waiting_since: dict[str, datetime]
+    snapshot: Snapshot,
+    policy: Policy,
+    verdict: Verdict,
+    reasons: tuple[Reason, ...],
+    waiting_since: dict[str, datetime],
 ) -> Judged:
     earlier, same_head = snapshot.record, snapshot.record_of_head
-    answers = [(one_line(each.finding.name), answer) for each, answer in people.answered(snapshot, policy) if answer]
+    answers = [
+        (one_line(each.finding.name), answer) for each, answer in people.answered(snapshot, policy) if answer
+    ]
     record = Judged(
         head=snapshot.head,
         verdict=verdict,
@@ -86,10 +100,14 @@ def _record(
         refusal=request.standing_refusal(snapshot),
         rebase_asked=bool(same_head and same_head.rebase_asked),
         queued=snapshot.on_train and {each.code for each in reasons} == {"gitlab.on_train"},
+        flaky=tuple(name for top in snapshot.runs or () for run in top.family() for name in run.flaky_jobs),
+        repairs=tuple(incident.issue.iid for incident in snapshot.target.repairs),
         kept={name: answer.by for name, answer in answers if answer.choice is Choice.KEEP},
         split=tuple(dict.fromkeys(name for name, answer in answers if answer.choice is Choice.SPLIT)),
     )
     if earlier and snapshot.landing is None:
         # Late push events must not wipe what the last full reading had established.
-        return structs.replace(record, open_to_answers=earlier.open_to_answers, hold_label_events=earlier.hold_label_events)
+        return structs.replace(
+            record, open_to_answers=earlier.open_to_answers, hold_label_events=earlier.hold_label_events
+        )
     return record

@@ -48,7 +48,9 @@ def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapsh
             place = (finding.code, finding.name, finding.path, finding.line)
             if place not in found or finding.outcome is Outcome.FAIL:
                 found[place] = observation
-    return structs.replace(snapshot, observations=tuple(found.values()), holding_jobs=tuple(each.gate for each in held))
+    return structs.replace(
+        snapshot, observations=tuple(found.values()), holding_jobs=tuple(each.gate for each in held)
+    )
 
 
 def _what_was_asked(state: ProjectState, snapshot: Snapshot) -> Request | None:
@@ -58,18 +60,27 @@ def _what_was_asked(state: ProjectState, snapshot: Snapshot) -> Request | None:
     issues = [issue for issue in list(own.values())[:_MOST_ISSUES] if _is_trusted(state, issue)]
     if not issues:
         return None
-    texts = [issues[0].description or "", *(f"{each.title}\n\n{each.description or ''}" for each in issues[1:])]
+    texts = [
+        issues[0].description or "",
+        *(f"{each.title}\n\n{each.description or ''}" for each in issues[1:]),
+    ]
     return Request(issues[0].title, "\n\n".join(texts), ", ".join(f"#{issue.iid}" for issue in issues))
 
 
 def _is_trusted(state: ProjectState, issue: Issue) -> bool:
-    if issue.author.id not in state.accounts.guard and not state.with_people([issue.author]).is_person(issue.author):
+    if issue.author.id not in state.accounts.guard and not state.with_people([issue.author]).is_person(
+        issue.author
+    ):
         return False
     notes = state.reader.issue_notes(issue.iid)
-    return not any(n.system and n.body.startswith(_EDITS) and n.author.id in state.accounts.agents for n in notes)
+    return not any(
+        n.system and n.body.startswith(_EDITS) and n.author.id in state.accounts.agents for n in notes
+    )
 
 
-def _weakened_by_repair(state: ProjectState, snapshot: Snapshot, change: Change, policy: Policy) -> list[GateResult]:
+def _weakened_by_repair(
+    state: ProjectState, snapshot: Snapshot, change: Change, policy: Policy
+) -> list[GateResult]:
     """Compares the tests with those that failed, which also shows a weakening of the agent's own new tests.
 
     For a test of the target that fails the change. For its own, the agent may be right, so a person decides.
@@ -83,12 +94,17 @@ def _weakened_by_repair(state: ProjectState, snapshot: Snapshot, change: Change,
     whole = run_gate(gates[0], repair, policy)
     if before is None or before.conflicts:
         return [whole]
-    since = run_gate(gates[0], replace(repair, diff=Diff(state.mirror, before.tree, change.diff.head.id)), policy)
+    since = run_gate(
+        gates[0], replace(repair, diff=Diff(state.mirror, before.tree, change.diff.head.id)), policy
+    )
     of_target = {(finding.path, finding.name) for finding in whole.findings if finding.blocks}
     findings = [
-        finding if (finding.path, finding.name) in of_target else structs.replace(finding, outcome=Outcome.HOLD)
+        finding
+        if (finding.path, finding.name) in of_target
+        else structs.replace(finding, outcome=Outcome.HOLD)
         for finding in since.findings
-        if finding.blocks and (finding.path in change.diff.paths or finding.path not in change.diff.base.entries)
+        if finding.blocks
+        and (finding.path in change.diff.paths or finding.path not in change.diff.base.entries)
     ]
     return [GateResult.of(since.gate, findings)]
 
@@ -96,7 +112,9 @@ def _weakened_by_repair(state: ProjectState, snapshot: Snapshot, change: Change,
 def _holds_of_running_gates(state: ProjectState, snapshot: Snapshot) -> Iterator[GateResult]:
     """A hold ends its job with a warning. The job's report makes it something that a person can answer."""
     jobs = (job for top in snapshot.runs or () for run in top.family() for job in run.jobs)
-    in_repair = snapshot.target.repairs or any(request.marker.by_job for request in snapshot.attempts.requests)
+    in_repair = snapshot.target.repairs or any(
+        request.marker.by_job for request in snapshot.attempts.requests
+    )
     for job in jobs:
         if job.name in RUNNING_GATE_JOBS and job.status == "failed" and job.allow_failure:
             try:
@@ -107,11 +125,15 @@ def _holds_of_running_gates(state: ProjectState, snapshot: Snapshot) -> Iterator
             holds = [finding for finding in result.findings if finding.outcome is Outcome.HOLD]
             if result.outcome is Outcome.HOLD and holds:
                 outcome = Outcome.FAIL if in_repair else Outcome.HOLD
-                yield GateResult.of(job.name, (structs.replace(finding, outcome=outcome) for finding in holds))
+                yield GateResult.of(
+                    job.name, (structs.replace(finding, outcome=outcome) for finding in holds)
+                )
 
 
 def _key(finding: Finding, diff: Diff) -> str:
-    changed = {file.path: file for file in diff.files if file.path == finding.path or file.path in finding.paths}
+    changed = {
+        file.path: file for file in diff.files if file.path == finding.path or file.path in finding.paths
+    }
     versions = [(path, file.new and (file.new.mode, file.new.id)) for path, file in sorted(changed.items())]
     identity = (finding.code, one_line(finding.name), versions or diff.head.id)
     return hashlib.sha256(ascii(identity).encode()).hexdigest()[:20]

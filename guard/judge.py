@@ -1,6 +1,5 @@
 """One merge request from start to end: read, decide, act."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from msgspec import Struct, structs
@@ -46,7 +45,11 @@ class Guard:
             snapshot = self._read(mr)
             decision = decide(snapshot, self.state.policy)
             if decision.verdict is Verdict.MERGE and not readings_left:
-                decision = decide(snapshot, self.state.policy, reason("mr.changing", "It kept changing while it was judged."))
+                decision = decide(
+                    snapshot,
+                    self.state.policy,
+                    reason("mr.changing", "It kept changing while it was judged."),
+                )
             if judgement := self._act(snapshot, decision):
                 return judgement
             self.state = self.state.fresh()
@@ -64,7 +67,9 @@ class Guard:
         if decide(snapshot, self.state.policy).codes == {"gitlab.checking"}:
             current = settled(self.state, mr.iid)
             if (current.sha, current.state) == (mr.sha, mr.state):
-                return structs.replace(snapshot, mr=structs.replace(mr, detailed_merge_status=current.detailed_merge_status))
+                return structs.replace(
+                    snapshot, mr=structs.replace(mr, detailed_merge_status=current.detailed_merge_status)
+                )
         return snapshot
 
     def _act(self, snapshot: Snapshot, decision: Decision) -> Judgement | None:
@@ -91,7 +96,12 @@ class Guard:
 
     def _stay_open(self, publisher: Publisher, decision: Decision) -> Judgement:
         snapshot, policy = publisher.snapshot, publisher.policy
-        if snapshot.on_train and decision.codes != {"gitlab.on_train"} and snapshot.record and snapshot.record.queued:
+        if (
+            snapshot.on_train
+            and decision.codes != {"gitlab.on_train"}
+            and snapshot.record
+            and snapshot.record.queued
+        ):
             publisher.writer.take_off_train(snapshot.mr.iid)
             publisher.snapshot = snapshot = structs.replace(snapshot, on_train=False, just_left_train=True)
             decision = decide(snapshot, policy)
@@ -105,7 +115,9 @@ class Guard:
         publisher.publish(decision)
         if decision.record.draft_title and not decision.codes <= _ABOUT_TO_MERGE:
             put_draft_back(publisher)
-            publisher.write_verdict(structs.replace(decision, record=structs.replace(decision.record, draft_title="")))
+            publisher.write_verdict(
+                structs.replace(decision, record=structs.replace(decision.record, draft_title=""))
+            )
         return Judgement(snapshot=snapshot, decision=decision, rebased=rebased)
 
     def _is_next_to_rebase(self, snapshot: Snapshot, decision: Decision) -> bool:
@@ -116,7 +128,11 @@ class Guard:
             return False
         if mr.target_branch in self._rebased_onto:
             return False
-        return not any(self._is_in_flight(other) for other in state.open_merge_requests if other.iid != mr.iid and other.target_branch == mr.target_branch)
+        return not any(
+            self._is_in_flight(other)
+            for other in state.open_merge_requests
+            if other.iid != mr.iid and other.target_branch == mr.target_branch
+        )
 
     def _is_in_flight(self, mr: MergeRequest) -> bool:
         """Rebased by the guard onto the present tip, and waiting for its pipeline."""
@@ -124,6 +140,10 @@ class Guard:
         if VERDICT_LABEL + Verdict.WAIT not in mr.labels or mr.is_fork:
             return False
         last = next(reversed(state.push_log.history(mr.source_branch)), None)
-        if last is None or last.user_id not in state.accounts.guard or last.after != state.tips.get(mr.source_branch):
+        if (
+            last is None
+            or last.user_id not in state.accounts.guard
+            or last.after != state.tips.get(mr.source_branch)
+        ):
             return False
         return state.mirror.contains(last.after or "", state.tips[mr.target_branch])

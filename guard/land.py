@@ -50,7 +50,9 @@ def land(state: ProjectState, publisher: Publisher, decision: Decision) -> Merge
         raise _may_not_merge(judged)
     if judged.is_draft:
         # Recorded first, so that whoever runs next can put the draft back if this run is killed.
-        decision = structs.replace(decision, record=structs.replace(decision.record, draft_title=judged.title))
+        decision = structs.replace(
+            decision, record=structs.replace(decision.record, draft_title=judged.title)
+        )
     publisher.write_verdict(decision)
     publisher.update(decision, title=without_draft_prefix(judged) if judged.is_draft else None)
     current = settled(state, judged.iid)
@@ -65,7 +67,9 @@ def land(state: ProjectState, publisher: Publisher, decision: Decision) -> Merge
 def _has_changed(state: ProjectState, publisher: Publisher, current: MergeRequest) -> bool:
     """`sha` on the merge call guards the head. Nothing guards the rest, so it is compared last of all."""
     snapshot = publisher.snapshot
-    expected = structs.replace(snapshot.mr, user_notes_count=snapshot.mr.user_notes_count + publisher.notes_posted)
+    expected = structs.replace(
+        snapshot.mr, user_notes_count=snapshot.mr.user_notes_count + publisher.notes_posted
+    )
     assert snapshot.landing
     return (
         _essentials(current) != _essentials(expected)
@@ -75,12 +79,23 @@ def _has_changed(state: ProjectState, publisher: Publisher, current: MergeReques
 
 def _essentials(mr: MergeRequest) -> tuple[object, ...]:
     pipeline = mr.head_pipeline and (mr.head_pipeline.id, mr.head_pipeline.status)
-    return (mr.state, mr.sha, mr.target_branch, mr.is_draft, mr.description, mr.user_notes_count, pipeline, set(mr.labels))
+    return (
+        mr.state,
+        mr.sha,
+        mr.target_branch,
+        mr.is_draft,
+        mr.description,
+        mr.user_notes_count,
+        pipeline,
+        set(mr.labels),
+    )
 
 
 def _merge(state: ProjectState, publisher: Publisher, mr: MergeRequest) -> Merged | Changed | Decision:
     project, sha = state.project, publisher.snapshot.head
-    squash = project.squash_option == "always" or (project.squash_option != "never" and (mr.squash_on_merge or mr.squash))
+    squash = project.squash_option == "always" or (
+        project.squash_option != "never" and (mr.squash_on_merge or mr.squash)
+    )
     send = publisher.writer.add_to_train if project.merge_trains_enabled else publisher.writer.merge
     failure = None
     try:
@@ -121,7 +136,11 @@ def _blocked(publisher: Publisher, mr: MergeRequest) -> Decision:
     if record and record.draft_title and mr.detailed_merge_status not in TRANSIENT | {"ci_still_running"}:
         return _refused(publisher, mr.detailed_merge_status, "")
     still_draft = reason("gitlab.not_merged", "GitLab still takes it for a draft.")
-    return decide(publisher.snapshot, publisher.policy, *([still_draft] if mr.detailed_merge_status == "draft_status" else []))
+    return decide(
+        publisher.snapshot,
+        publisher.policy,
+        *([still_draft] if mr.detailed_merge_status == "draft_status" else []),
+    )
 
 
 def _refused(publisher: Publisher, status: str, said: str) -> Decision:
@@ -134,8 +153,14 @@ def put_draft_back(publisher: Publisher) -> None:
     if snapshot.record and snapshot.record.draft_title and not snapshot.mr.is_draft:
         original = snapshot.record.draft_title
         unchanged = _DRAFT_PREFIXES.sub("", original) in ("", snapshot.mr.title)
-        updated = publisher.writer.update(snapshot.mr.iid, title=original if unchanged else f"Draft: {snapshot.mr.title}")
-        publisher.see(structs.replace(snapshot.mr, title=updated.title, draft=True, detailed_merge_status="draft_status"))
+        updated = publisher.writer.update(
+            snapshot.mr.iid, title=original if unchanged else f"Draft: {snapshot.mr.title}"
+        )
+        publisher.see(
+            structs.replace(
+                snapshot.mr, title=updated.title, draft=True, detailed_merge_status="draft_status"
+            )
+        )
 
 
 def _may_not_merge(mr: MergeRequest) -> MergeguardError:

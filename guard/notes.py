@@ -5,6 +5,7 @@ from forge.markdown import Markdown
 from guard.decide import Decision
 from rules.policy import Mode, Policy
 from rules.reasons import Reason
+from rules.text import listed
 from rules.words import Verdict
 
 _HEADLINES = {
@@ -19,26 +20,47 @@ _HEADLINES = {
 def verdict_note(decision: Decision, policy: Policy) -> Markdown:
     """The first line stands alone on a phone: the verdict, who acts, the one next step, the commit."""
     shown, head = decision.record.reasons, md.code(decision.record.head[:8])
+    names = decision.record.flaky
+    flaky = md.text(f"Flaky: {listed(names)} failed and then passed on this commit." if names else "")
     if not shown:
         advice = md.own("**Merge** · a person acts: every rule holds, and in advise mode the merge is yours.")
-        headline = md.own("{}: every rule holds.", _HEADLINES[Verdict.MERGE]) if policy.mode is Mode.AUTO else advice
-        return md.paragraphs(md.own("{} · {}", headline, head), _kept(decision.record.kept))
+        headline = (
+            md.own("{}: every rule holds.", _HEADLINES[Verdict.MERGE]) if policy.mode is Mode.AUTO else advice
+        )
+        return md.paragraphs(md.own("{} · {}", headline, head), _kept(decision.record.kept), flaky)
     first, unlisted = shown[0], len(decision.reasons) - len(shown)
     return md.paragraphs(
-        md.own("{}: {} {} · {}", _HEADLINES[decision.verdict], md.text(first.message), md.text(first.remedy), head),
+        md.own(
+            "{}: {} {} · {}",
+            _HEADLINES[decision.verdict],
+            md.text(first.message),
+            md.text(first.remedy),
+            head,
+        ),
         md.bullets(md.line(md.text(each.message), md.text(each.remedy)) for each in shown[1:]),
         md.own("And {} more, which `mergeguard check` lists.", unlisted) if unlisted else Markdown(),
-        md.own("Approving this head accepts every held finding; `mergeguard split NAME` moves one to an issue.")
+        md.own(
+            "Approving this head accepts every held finding; `mergeguard split NAME` moves one to an issue."
+        )
         if any("mergeguard keep" in each.remedy for each in shown)
         else Markdown(),
-        md.folded("Evidence", md.paragraphs(md.bullets(map(_evidence, shown)), md.own("`mergeguard explain CODE` says more."))),
+        flaky,
+        md.folded(
+            "Evidence",
+            md.paragraphs(md.bullets(map(_evidence, shown)), md.own("`mergeguard explain CODE` says more.")),
+        ),
     )
 
 
 def call_note(decision: Decision, policy: Policy) -> Markdown:
     """Editing the verdict notifies nobody."""
     first = decision.reasons[0]
-    return md.line(md.mention(policy.owners), md.own("This merge request needs a person."), md.text(first.message), md.text(first.remedy))
+    return md.line(
+        md.mention(policy.owners),
+        md.own("This merge request needs a person."),
+        md.text(first.message),
+        md.text(first.remedy),
+    )
 
 
 def taken_over_note(decision: Decision) -> Markdown:

@@ -39,7 +39,7 @@ class Publisher:
         existing = self.snapshot.verdict_note
         body = marked(notes.verdict_note(decision, self.policy), decision.record)
         if existing and existing.note.body.split() == str(body).split():
-            return
+            return None
         if existing:
             try:
                 return self._remember(self.writer.edit_note(self.snapshot.mr.iid, existing.note.id, body))
@@ -47,13 +47,17 @@ class Publisher:
                 # After a change of accounts, the old note may not be ours to edit.
                 if error.status not in (403, 404):
                     raise
-        self._remember(self.writer.post_note("merge_requests", self.snapshot.mr.iid, body))
+        return self._remember(self.writer.post_note("merge_requests", self.snapshot.mr.iid, body))
 
     def update(self, decision: Decision, title: str | None = None) -> None:
         """On GitLab Free one scoped label does not replace another, so the old one is taken off."""
         mr = self.snapshot.mr
         wanted = [] if decision.verdict is Verdict.IGNORE else [VERDICT_LABEL + decision.verdict]
-        wanted += [NOTE_DUE_LABEL] if decision.verdict is Verdict.MERGE and decision.record.kept and self.policy.mode == "auto" else []
+        wanted += (
+            [NOTE_DUE_LABEL]
+            if decision.verdict is Verdict.MERGE and decision.record.kept and self.policy.mode == "auto"
+            else []
+        )
         add = [label for label in wanted if label not in mr.labels]
         remove = [label for label in mr.labels if label.startswith(VERDICT_LABEL) and label not in wanted]
         if add or remove or title:
@@ -67,7 +71,11 @@ class Publisher:
         snapshot, since = self.snapshot, decision.record.since
         called = latest(snapshot.notes, Called, snapshot.accounts)
         told_by_hand_over = any(each.commit == snapshot.head for each in snapshot.attempts.hand_overs)
-        if decision.verdict is Verdict.HOLD and not told_by_hand_over and not (called and called.marker.since == since):
+        if (
+            decision.verdict is Verdict.HOLD
+            and not told_by_hand_over
+            and not (called and called.marker.since == since)
+        ):
             body = marked(notes.call_note(decision, self.policy), Called(since=since))
             self._remember(self.writer.post_note("merge_requests", snapshot.mr.iid, body))
 
@@ -77,10 +85,16 @@ class Publisher:
             self.write_verdict(decision)
         self.update(decision)
         if not latest(snapshot.notes, TakenOver, snapshot.accounts):
-            self.writer.post_note("merge_requests", snapshot.mr.iid, marked(notes.taken_over_note(decision), TakenOver()))
+            self.writer.post_note(
+                "merge_requests", snapshot.mr.iid, marked(notes.taken_over_note(decision), TakenOver())
+            )
 
     def _remember(self, note: Note) -> None:
-        others = [thread for thread in self.snapshot.discussions if thread.notes[:1] and thread.notes[0].id != note.id]
+        others = [
+            thread
+            for thread in self.snapshot.discussions
+            if thread.notes[:1] and thread.notes[0].id != note.id
+        ]
         self.notes_posted += len(others) == len(self.snapshot.discussions)
         threads = (*others, Discussion(id=str(note.id), notes=(structs.replace(note, resolvable=False),)))
         self.snapshot = structs.replace(self.snapshot, discussions=threads)
@@ -94,5 +108,7 @@ def note_what_was_kept(state: ProjectState, writer: MergeWriter, iid: int) -> No
         if issue.project_id == state.project.id:
             told = recorded(state.reader.issue_notes(issue.iid), Kept, state.accounts)
             if all(each.marker.merge_request != iid for each in told):
-                writer.post_note("issues", issue.iid, marked(notes.kept_note(iid, kept), Kept(merge_request=iid)))
+                writer.post_note(
+                    "issues", issue.iid, marked(notes.kept_note(iid, kept), Kept(merge_request=iid))
+                )
     writer.update(iid, remove=[NOTE_DUE_LABEL])

@@ -23,7 +23,9 @@ _DAY = timedelta(days=1)
 def read_snapshot(state: ProjectState, mr: MergeRequest) -> Snapshot:
     judged = mr.state == "opened" and bool(state.policy.agents)
     work = state.authorship(mr) if judged else Authorship(whose=Whose.PERSON)
-    snapshot = Snapshot(now=state.now(), project=state.project, mr=mr, accounts=state.accounts, authorship=work)
+    snapshot = Snapshot(
+        now=state.now(), project=state.project, mr=mr, accounts=state.accounts, authorship=work
+    )
     if work.whose is Whose.PERSON:
         return snapshot
     snapshot = structs.replace(snapshot, discussions=tuple(state.reader.discussions(mr.iid)))
@@ -38,7 +40,7 @@ def _with_evidence(state: ProjectState, snapshot: Snapshot) -> Snapshot:
     mr, reader = snapshot.mr, state.reader
     runs = read_head_runs(reader, mr, snapshot.notes)
     if runs and all(run.pipeline.status == "success" for run in runs):
-        runs = tuple(structs.replace(run, variables=reader.variable_names(run.pipeline.id)) for run in runs)
+        runs = tuple(structs.replace(run, variables=_variable_names(state, run)) for run in runs)
     landing, diff = _read_landing(state, snapshot, runs or ())
     snapshot = structs.replace(
         snapshot,
@@ -46,7 +48,7 @@ def _with_evidence(state: ProjectState, snapshot: Snapshot) -> Snapshot:
         landing=landing,
         label_events=tuple(reader.label_events(mr.iid)),
         target=_read_target(state, snapshot),
-        can_rebase=landing.behind and _may_rebase(state),
+        can_rebase=landing.behind and state.healer_is_developer,
     )
     if diff is not None:
         snapshot = read_findings(state, snapshot, diff)
@@ -55,7 +57,15 @@ def _with_evidence(state: ProjectState, snapshot: Snapshot) -> Snapshot:
     return snapshot
 
 
-def _read_landing(state: ProjectState, snapshot: Snapshot, runs: tuple[Run, ...]) -> tuple[Landing, Diff | None]:
+def _variable_names(state: ProjectState, run: Run) -> tuple[str, ...] | None:
+    """The values may be secrets, and stay out of the snapshot."""
+    variables = state.reader.variables(run.pipeline.id)
+    return None if variables is None else tuple(variables)
+
+
+def _read_landing(
+    state: ProjectState, snapshot: Snapshot, runs: tuple[Run, ...]
+) -> tuple[Landing, Diff | None]:
     """With a conflict nothing can land, so the change is measured from where it forked instead."""
     mirror, head = state.mirror, snapshot.head
     tip = state.tips[snapshot.mr.target_branch]
@@ -108,7 +118,9 @@ def _count_merges(state: ProjectState) -> tuple[int, int]:
     if anchor and tip and anchor.sha != tip and state.mirror.obtain(anchor.sha):
         unverified = set(state.mirror.graph([tip], anchor.sha))
         since = min(yesterday, (anchor.created_at or yesterday) - timedelta(hours=1))
-    own = [mr for mr in state.merged_since(since) if mr.merger_id in state.accounts.guard - _only_heals(state)]
+    own = [
+        mr for mr in state.merged_since(since) if mr.merger_id in state.accounts.guard - _only_heals(state)
+    ]
     today = sum(mr.merged_at is None or mr.merged_at > yesterday for mr in own)
     return today, sum(mr.landed_sha in unverified for mr in own)
 
@@ -119,14 +131,14 @@ def _only_heals(state: ProjectState) -> set[int]:
     return {healer.id} if healer and healer.id != state.accounts.merger else set()
 
 
-def _may_rebase(state: ProjectState) -> bool:
-    return state.access.healer is not None and state.access_level(state.access.healer.id) == DEVELOPER
-
-
 def _approval_may_matter(snapshot: Snapshot, policy: Policy) -> bool:
     """Approving leaves a system note, but a rule must not rest on its wording."""
     rules = [each.approval for each in snapshot.policies(policy)]
-    retried = any(len(run.attempts) > len(run.jobs) - len(run.triggers) for top in snapshot.runs or () for run in top.family())
+    retried = any(
+        len(run.attempts) > len(run.jobs) - len(run.triggers)
+        for top in snapshot.runs or ()
+        for run in top.family()
+    )
     return bool(
         any(rule.always or rule.paths or rule.over_lines is not None for rule in rules)
         or snapshot.observations

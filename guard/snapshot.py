@@ -85,7 +85,9 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     @property
     def notes(self) -> list[Note]:
-        return sorted((note for thread in self.discussions for note in thread.notes), key=lambda note: note.id)
+        return sorted(
+            (note for thread in self.discussions for note in thread.notes), key=lambda note: note.id
+        )
 
     @property
     def verdict_note(self) -> Marked[Judged] | None:

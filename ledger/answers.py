@@ -43,14 +43,21 @@ def looks_like_answer(note: Note) -> bool:
 
 
 def written_answers(notes: Iterable[Note], accounts: Accounts, access_level: int) -> list[Answer]:
-    return [answer for note in notes if accounts.is_person(note.author, access_level) for answer in _answers_in(note)]
+    return [
+        answer
+        for note in notes
+        if accounts.is_person(note.author, access_level)
+        for answer in _answers_in(note)
+    ]
 
 
 def approvals(
     approvers: Iterable[Approver], notes: Iterable[Note], accounts: Accounts, access_level: int
 ) -> list[Answer]:
     """Old servers give no time with an approval; its system note has one."""
-    noted = {n.author.id: n.created_at for n in notes if n.system and n.body.startswith("approved this merge")}
+    noted = {
+        n.author.id: n.created_at for n in notes if n.system and n.body.startswith("approved this merge")
+    }
     timed = ((approver.user, approver.approved_at or noted.get(approver.user.id)) for approver in approvers)
     return [
         Answer(choice=Choice.KEEP, name="", by=user.username, at=at)
@@ -72,7 +79,9 @@ def _answers_in(note: Note) -> Iterator[Answer]:
         return
     for line in own_lines(note.body):
         if found := _ANSWER.fullmatch(line):
-            yield Answer(choice=Choice(found[1].lower()), name=found[2], by=note.author.username, at=note.created_at)
+            yield Answer(
+                choice=Choice(found[1].lower()), name=found[2], by=note.author.username, at=note.created_at
+            )
 
 
 def _spelling(name: str) -> str:

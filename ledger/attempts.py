@@ -8,7 +8,7 @@ from msgspec import Struct
 from forge.facts import Note
 from ledger.accounts import Accounts
 from ledger.answers import own_lines
-from ledger.markers import HandedOver, Marked, Notice, Requested, recorded
+from ledger.markers import HandedOver, Marked, Notice, Requested, Why, recorded
 
 GIVE_UP = "mergeguard give up"
 _GIVING_UP = re.compile(r"mergeguard:?\s+give[\s_-]?up\b", re.IGNORECASE)
@@ -31,7 +31,13 @@ class Attempts(Struct, frozen=True, kw_only=True):
         return next((request for request in self.requests if request.marker.commit == commit), None)
 
     def hand_over(self, head: str | None) -> HandedOver | None:
-        return next((marker for marker in self.hand_overs if marker.covers(head)), None)
+        """A fault that needed a person can give way to one that the agent is asked about."""
+        asked = self.request_for(head) is not None
+        standing = (each for each in self.hand_overs if not (asked and each.why is Why.NEEDS_PERSON))
+        return next((marker for marker in standing if marker.covers(head)), None)
+
+    def noticed(self, topic: str, key: str = "") -> bool:
+        return any((notice.topic, notice.key) == (topic, key) for notice in self.notices)
 
 
 def attempts_in(notes: Iterable[Note], accounts: Accounts) -> Attempts:
@@ -42,7 +48,9 @@ def attempts_in(notes: Iterable[Note], accounts: Accounts) -> Attempts:
         requests=tuple(requests),
         hand_overs=tuple(found.marker for found in recorded(every, HandedOver, accounts)),
         notices=tuple(found.marker for found in recorded(every, Notice, accounts)),
-        gave_up=next((note for note in answers if note.author.id in accounts.agents and _gives_up(note)), None),
+        gave_up=next(
+            (note for note in answers if note.author.id in accounts.agents and _gives_up(note)), None
+        ),
     )
 
 

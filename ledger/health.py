@@ -1,6 +1,7 @@
 """Whether a branch is red. Never stored: it is derived from each job's latest conclusive result."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from msgspec import Struct
 
@@ -16,6 +17,8 @@ class Red(Struct, frozen=True, kw_only=True):
     failure: Failure
     last_good: str | None
     """The commit on which this job last passed, if that is known."""
+    since: datetime | None = None
+    """When the first pipeline of this unbroken series of failures began."""
     retrying: bool = False
 
 

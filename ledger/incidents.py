@@ -8,7 +8,7 @@ from msgspec import Struct
 from forge.facts import Issue, MergeRequest, Note
 from ledger.accounts import Accounts
 from ledger.attempts import Attempts, attempts_in
-from ledger.markers import Opened, Resolved, Tied, marker_in, recorded
+from ledger.markers import Opened, Resolved, Tied, described, recorded
 from ledger.pushes import Authorship
 from rules.errors import MergeguardError
 
@@ -34,7 +34,7 @@ class Incident(Struct, frozen=True, kw_only=True):
 def incident_from(issue: Issue, notes: Iterable[Note], accounts: Accounts) -> Incident | None:
     every = list(notes)
     confirmed = [found.marker for found in recorded(every, Opened, accounts)]
-    opened = confirmed[0] if confirmed else _described(issue)
+    opened = confirmed[0] if confirmed else described(issue, Opened)
     if opened is None or issue.author.id not in accounts.guard:
         return None
     return Incident(
@@ -50,7 +50,9 @@ def incident_from(issue: Issue, notes: Iterable[Note], accounts: Accounts) -> In
 
 def _closed_on_purpose(issue: Issue, accounts: Accounts) -> bool:
     closer = issue.closed_by
-    return closer is not None and (closer.id == issue.author.id or closer.id not in accounts.agents | accounts.guard)
+    return closer is not None and (
+        closer.id == issue.author.id or closer.id not in accounts.agents | accounts.guard
+    )
 
 
 def repaired_by(mr: MergeRequest, work: Authorship, incidents: Iterable[Incident]) -> list[Incident]:
@@ -75,10 +77,3 @@ def _names(mr: MergeRequest, issue: Issue) -> bool:
     in_text = rf"(?:(?<![\w&])#|{re.escape(issue.web_url.removesuffix(str(issue.iid)) or '#')}){issue.iid}\b"
     in_branch = rf"(?:^|/|repair-|issue-){issue.iid}(?:-|$)"
     return bool(re.search(in_text, f"{mr.title}\n{mr.description}") or re.search(in_branch, mr.source_branch))
-
-
-def _described(issue: Issue) -> Opened | None:
-    try:
-        return marker_in(issue.description or "", Opened)
-    except MergeguardError:
-        return None

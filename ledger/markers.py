@@ -1,4 +1,4 @@
-"""What the guard remembers, as a hidden comment on the last line of its own notes.
+"""What the guard remembers, as hidden comments at the end of its own notes.
 
 These formats are stored in users' GitLab. Add fields with defaults; never rename or remove one.
 """
@@ -7,20 +7,21 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
+from itertools import takewhile
 from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from forge import markdown
-from forge.facts import Note
+from forge.facts import Issue, Note
 from ledger.accounts import Accounts
 from rules.errors import MergeguardError
 from rules.reasons import Reason
 from rules.words import Verdict
 
 VERSION = 1
-_LAST_LINE = re.compile(r"<!-- mergeguard:v(\d{1,4}):([a-z_]+) (\{.*\}) -->")
+_MARKER_LINE = re.compile(r"<!-- mergeguard:v(\d{1,4}):([a-z_]+) (\{.*\}) -->")
 
 
 class Marker(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -56,6 +57,10 @@ class Judged(Marker, frozen=True, kw_only=True):
     kept: dict[str, str] = {}
     """The names that people kept, with who kept each."""
     split: tuple[str, ...] = ()
+    repairs: tuple[int, ...] = ()
+    """The incidents that it was taken to repair."""
+    flaky: tuple[str, ...] = ()
+    """Jobs that failed and then passed on this head."""
 
 
 class Called(Marker, frozen=True, kw_only=True):
@@ -79,6 +84,12 @@ class Split(Marker, frozen=True, kw_only=True):
 
     merge_request: int
     name: str
+
+
+class StandsFor(Marker, frozen=True, kw_only=True):
+    """In an issue's description: it carries the fix requests of this merge request, whose notes count them."""
+
+    merge_request: int
 
 
 class Requested(Marker, frozen=True, kw_only=True):
@@ -113,6 +124,7 @@ class Notice(Marker, frozen=True, kw_only=True):
 
     topic: str
     key: str = ""
+    names: tuple[str, ...] = ()
 
 
 class Opened(Marker, frozen=True, kw_only=True):
@@ -145,12 +157,8 @@ class Marked(Struct, Generic[M], frozen=True):
     note: Note
 
 
-def marked(body: markdown.Markdown, marker: Marker) -> markdown.Markdown:
-    payload = msgspec.json.encode(marker).decode()
-    for char in "<>@`\u2028\u2029\x85":
-        payload = payload.replace(char, f"\\u{ord(char):04x}")
-    payload = payload.replace("--", "-\\u002d")
-    return markdown.paragraphs(body, markdown.comment(f"mergeguard:v{VERSION}:{_kind(type(marker))} {payload}"))
+def marked(body: markdown.Markdown, *markers: Marker) -> markdown.Markdown:
+    return markdown.paragraphs(body, *map(_comment, markers))
 
 
 def has_marker(text: str) -> bool:
@@ -158,9 +166,11 @@ def has_marker(text: str) -> bool:
 
 
 def marker_in(text: str, kind: type[M]) -> M | None:
-    """Only the last line counts, so nothing quoted above it can pass for a marker."""
-    found = _LAST_LINE.fullmatch(text.rstrip().rpartition("\n")[2])
-    if not found or found[2] != _kind(kind):
+    """Only the lines at the very end count, so nothing quoted above them can pass for a marker."""
+    lines = (line.strip() for line in reversed(text.split("\n")) if line.strip())
+    trailing = takewhile(bool, map(_MARKER_LINE.fullmatch, lines))
+    found = next((line for line in trailing if line and line[2] == _kind(kind)), None)
+    if found is None:
         return None
     if int(found[1]) > VERSION:
         raise MergeguardError("A note was written by a newer mergeguard.", "Upgrade this installation.")
@@ -171,6 +181,14 @@ def marker_in(text: str, kind: type[M]) -> M | None:
         raise MergeguardError(cause, "Undo the edit of that note, or delete the note.") from None
 
 
+def described(issue: Issue, kind: type[M]) -> M | None:
+    """A Developer can edit a description, so this finds an issue again but never proves anything."""
+    try:
+        return marker_in(issue.description or "", kind)
+    except MergeguardError:
+        return None
+
+
 def recorded(notes: Iterable[Note], kind: type[M], accounts: Accounts) -> list[Marked[M]]:
     """Oldest first. Anyone can copy a marker, so only those in the guard's own notes count."""
     own = (note for note in notes if note.author.id in accounts.guard and not note.system)
@@ -179,6 +197,14 @@ def recorded(notes: Iterable[Note], kind: type[M], accounts: Accounts) -> list[M
 
 def latest(notes: Iterable[Note], kind: type[M], accounts: Accounts) -> Marked[M] | None:
     return next(reversed(recorded(notes, kind, accounts)), None)
+
+
+def _comment(marker: Marker) -> markdown.Markdown:
+    payload = msgspec.json.encode(marker).decode()
+    for char in "<>@`\u2028\u2029\x85":
+        payload = payload.replace(char, f"\\u{ord(char):04x}")
+    payload = payload.replace("--", "-\\u002d")
+    return markdown.comment(f"mergeguard:v{VERSION}:{_kind(type(marker))} {payload}")
 
 
 def _kind(kind: type[Marker]) -> str:

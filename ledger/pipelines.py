@@ -41,6 +41,11 @@ class Run(Struct, frozen=True, kw_only=True):
         statuses = [self.pipeline.status, *(pipeline.status for pipeline in downstream if pipeline)]
         return set(statuses) <= FINISHED and all(child.is_finished for child in self.children)
 
+    @property
+    def flaky_jobs(self) -> list[str]:
+        passed = (job.name for job in self.jobs if job.status == "success")
+        return [name for name in passed if any(job.status == "failed" for job in self.attempts_of(name))]
+
     def family(self) -> Iterator["Run"]:
         yield self
         for child in self.children:
@@ -97,7 +102,11 @@ def failures(runs: Iterable[Run], required: Iterable[str]) -> list[Failure]:
         counting = [job for job in failed if not job.allow_failure or is_named(job.name, names)]
         # A child's own failed jobs say more than the trigger job that mirrors them.
         read = {child.pipeline.id for child in run.children if child.pipeline.status == "failed"}
-        found += [Failure(run, job) for job in counting if not (job.downstream_pipeline and job.downstream_pipeline.id in read)]
+        found += [
+            Failure(run, job)
+            for job in counting
+            if not (job.downstream_pipeline and job.downstream_pipeline.id in read)
+        ]
         if run.pipeline.status == "failed" and all(job.allow_failure for job in failed):
             found.append(Failure(run, None))
     return found

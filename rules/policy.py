@@ -1,11 +1,11 @@
 """The policy: what a project lets the guard do."""
 
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import structs
 
-from rules.settings.agents import Agent
+from rules.settings.agents import Agent, Ask
 from rules.settings.base import Count, Level, Minutes, Name, Section, UserId, Username, doc
 from rules.settings.gates import Gates
 from rules.settings.live import Live
@@ -59,12 +59,18 @@ class Policy(Section, frozen=True, kw_only=True):
     freeze: Annotated[Freeze, doc("Freezes that people declare.")] = Freeze()
     max_fix_attempts: Annotated[Count, doc("Requests to an agent for one merge request or incident.")] = 3
     max_open_issues: Annotated[Count, doc("Incident issues open at once in the project.")] = 6
+    max_open_issues_in_group: Annotated[
+        Count | None, doc("The same, summed over all projects that the guard serves.")
+    ] = None
+    max_requests_per_day: Annotated[Count, doc("Requests to agents in the project in any 24 hours.")] = 30
     max_merges_per_day: Annotated[Count, doc("The guard's merges in any 24 hours.")] = 50
     max_merges_since_green: Annotated[
         Count, doc("The guard's merges since the default branch last had a green pipeline.")
     ] = 10
     max_rebases: Annotated[Count, doc("Rebases of one merge request by the guard.")] = 5
-    max_retries: Annotated[Count, doc("Retries of one job on one commit, by anyone, before a pass stops counting.")] = 2
+    max_retries: Annotated[
+        Count, doc("Retries of one job on one commit, by anyone, before a pass stops counting.")
+    ] = 2
     short_wait_minutes: Annotated[
         Minutes,
         doc("Deadline for what GitLab does by itself, such as starting a pipeline. Then a person is called."),
@@ -72,6 +78,14 @@ class Policy(Section, frozen=True, kw_only=True):
     long_wait_minutes: Annotated[
         Minutes, doc("Deadline for slow waits, such as a running pipeline or a red default branch.")
     ] = 360
+    answer_minutes: Annotated[Minutes, doc("Deadline for an agent's answer to a request.")] = 120
+    merge_request_failures: Annotated[
+        Literal["note", "issue"], doc("Where the request about a failed merge request goes.")
+    ] = "note"
+    repair_branches: Annotated[
+        tuple[Name, ...],
+        doc("Branches whose failures become incidents, beside the default branch and agents' own branches."),
+    ] = ()
     gates: Annotated[Gates, doc("Each gate takes `off`, `warn` or `block`, or a mapping with `level`.")] = (
         Gates()
     )
@@ -85,6 +99,11 @@ class Policy(Section, frozen=True, kw_only=True):
 
     def agent(self, user_id: int | None) -> Agent | None:
         return next((agent for agent in self.agents if agent.id == user_id), None)
+
+    @property
+    def repairer(self) -> Agent | None:
+        """Who is asked about a failure that is no single agent's: the first agent that can be asked."""
+        return next((agent for agent in self.agents if agent.ask is not Ask.NONE), None)
 
     def jobs_required_for(self, paths: tuple[str, ...] | None = None) -> list[str]:
         """The guard cannot run the running gates, so it requires their jobs. No paths stands for any."""

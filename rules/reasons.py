@@ -24,7 +24,13 @@ class Reason(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def reason(
-    code: str, message: str, *, url: str = "", place: str = "", remedy: str = "", verdict: Verdict | None = None
+    code: str,
+    message: str,
+    *,
+    url: str = "",
+    place: str = "",
+    remedy: str = "",
+    verdict: Verdict | None = None,
 ) -> Reason:
     """The verdict and the remedy are the catalogue's, unless given."""
     verdict = verdict or catalogue()[code].verdict

@@ -17,7 +17,9 @@ def reason_to_ignore(snapshot: Snapshot, policy: Policy) -> Reason | None:
         return reason("identity.no_agents", "The policy lists no agent, so nothing merges.")
     if work.whose is Whose.TAKEN_OVER:
         pushers = listed(dict.fromkeys(push.username for push in work.foreign))
-        return reason("identity.handed_over", f"{pushers} pushed to the agent's branch, so the guard has stepped back.")
+        return reason(
+            "identity.handed_over", f"{pushers} pushed to the agent's branch, so the guard has stepped back."
+        )
     if work.whose is Whose.PERSON:
         return reason("identity.not_agent", "It is not the work of an agent that the policy lists.")
     return None
@@ -27,15 +29,19 @@ def pushes_are_proven(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """Fails closed: whatever kept the evidence from being read also ends here."""
     work, mr = snapshot.authorship, snapshot.mr
     if (work.whose is not Whose.AGENT or snapshot.landing is None) and not mr.is_fork:
-        message = f"GitLab's push events do not show who brought {quoted(mr.source_branch)} from its creation to this head."
+        message = f"The push events of {quoted(mr.source_branch)} do not lead from its creation to this head."
         yield reason("identity.unproven", message)
     if work.unproven_branches:
-        message = f"It shares commits with {listed(work.unproven_branches)}, whose pushes are not all on record."
+        message = (
+            f"It shares commits with {listed(work.unproven_branches)}, whose pushes are not all on record."
+        )
         yield reason("identity.unproven", message)
 
 
 def commits_are_its_own(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
-    for username, branch in dict.fromkeys((push.username, push.branch) for push in snapshot.authorship.foreign):
+    for username, branch in dict.fromkeys(
+        (push.username, push.branch) for push in snapshot.authorship.foreign
+    ):
         message = f"It contains unmerged commits that {quoted(username)} pushed to {quoted(branch)}."
         yield reason("identity.foreign_commits", message)
 

@@ -44,7 +44,12 @@ def answered(snapshot: Snapshot, policy: Policy) -> list[tuple[Observation, Answ
     """Each finding with the answer that settles it. Only a hold can be answered."""
     answers, since = snapshot.answers(_strictest(snapshot, policy)), open_to_answers(snapshot)
     return [
-        (each, answer_to(each.finding.name, since[each.content_key], answers) if each.content_key in since else None)
+        (
+            each,
+            answer_to(each.finding.name, since[each.content_key], answers)
+            if each.content_key in since
+            else None,
+        )
         if each.finding.outcome is Outcome.HOLD
         else (each, None)
         for each in snapshot.observations
@@ -62,7 +67,9 @@ def approved_where_asked(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]
     for each in snapshot.policies(policy):
         if (why := _why_it_needs_approval(snapshot, each)) and not snapshot.is_approved(each):
             earlier = " An approval from before the last push does not count." if snapshot.approvers else ""
-            remedy = f"Approve it with at least the {each.approval.role} role; revoke an older approval first."
+            remedy = (
+                f"Approve it with at least the {each.approval.role} role; revoke an older approval first."
+            )
             yield reason("approval.missing", why + earlier, remedy=remedy)
 
 

@@ -31,10 +31,14 @@ def ran_to_the_end(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     for run in _every_run(snapshot):
         pipeline = run.pipeline
         if pipeline.status not in FINISHED:
-            yield reason("pipeline.running", f"Pipeline {pipeline.id} has not finished.", url=pipeline.web_url)
+            yield reason(
+                "pipeline.running", f"Pipeline {pipeline.id} has not finished.", url=pipeline.web_url
+            )
         elif pipeline.status == "manual":
             blocking = [job.name for job in run.jobs if job.status == "manual" and not job.allow_failure]
-            yield reason("pipeline.manual", f"It waits for the manual job {listed(blocking)}.", url=pipeline.web_url)
+            yield reason(
+                "pipeline.manual", f"It waits for the manual job {listed(blocking)}.", url=pipeline.web_url
+            )
         elif pipeline.status == "canceled":
             yield reason("pipeline.canceled", f"Pipeline {pipeline.id} was cancelled.", url=pipeline.web_url)
         elif pipeline.status == "skipped":
@@ -47,7 +51,9 @@ def ran_to_the_end(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
 def required_jobs_passed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """A green pipeline is not enough: it is also green when a job was skipped or never defined."""
     if not policy.required_jobs:
-        yield reason("pipeline.no_required_jobs", "The policy requires no job, so nothing proves that it was tested.")
+        yield reason(
+            "pipeline.no_required_jobs", "The policy requires no job, so nothing proves that it was tested."
+        )
     proving = _proving(snapshot)
     if not proving or not all(run.is_finished for run in proving):
         return
@@ -66,9 +72,13 @@ def was_not_steered(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     for run in snapshot.runs or ():
         number, url = run.pipeline.id, run.pipeline.web_url
         if run.variables is None:
-            yield reason("pipeline.variables_unknown", f"The variables of pipeline {number} cannot be read.", url=url)
+            yield reason(
+                "pipeline.variables_unknown", f"The variables of pipeline {number} cannot be read.", url=url
+            )
         elif run.variables:
-            yield reason("pipeline.variables", f"Pipeline {number} was run with {listed(run.variables)} set.", url=url)
+            yield reason(
+                "pipeline.variables", f"Pipeline {number} was run with {listed(run.variables)} set.", url=url
+            )
 
 
 def luck_was_not_farmed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
@@ -85,17 +95,25 @@ def luck_was_not_farmed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
 def _blame(failure: Failure, snapshot: Snapshot) -> Reason:
     job, pipeline = failure.job, failure.run.pipeline
     if job is None:
-        said = f": {quoted(shortened(pipeline.yaml_errors, 200))}" if pipeline.yaml_errors else " with no failed job"
+        said = (
+            f": {quoted(shortened(pipeline.yaml_errors, 200))}"
+            if pipeline.yaml_errors
+            else " with no failed job"
+        )
         return reason("pipeline.failed", f"Pipeline {pipeline.id} failed{said}.", url=failure.url)
     message = f"The job {quoted(job.name)} failed"
     if failure.cause_group == "infrastructure":
-        return reason("pipeline.infrastructure", f"{message} with {quoted(job.failure_reason)}.", url=failure.url)
+        return reason(
+            "pipeline.infrastructure", f"{message} with {quoted(job.failure_reason)}.", url=failure.url
+        )
     if failure.cause_group == "setup":
         return reason("pipeline.setup", f"{message} with {quoted(job.failure_reason)}.", url=failure.url)
     asked = snapshot.attempts.request_for(snapshot.head) or snapshot.target.repairs
     same_target = snapshot.mr.target_branch == snapshot.project.default_branch
     if same_target and not asked and snapshot.target.health.fails_too(job.name):
-        return reason("pipeline.fails_on_target", f"{message}, and it fails on the target branch too.", url=failure.url)
+        return reason(
+            "pipeline.fails_on_target", f"{message}, and it fails on the target branch too.", url=failure.url
+        )
     return reason("pipeline.job_failed", f"{message}.", url=failure.url)
 
 
@@ -103,14 +121,18 @@ def _downstream_passed(trigger: Job, run: Run) -> Iterator[Reason]:
     """A trigger job passes once its pipeline is created, whatever that goes on to do."""
     downstream, name = trigger.downstream_pipeline, quoted(trigger.name)
     if downstream is None:
-        yield reason("pipeline.no_downstream", f"The trigger job {name} has no pipeline.", url=trigger.web_url)
+        yield reason(
+            "pipeline.no_downstream", f"The trigger job {name} has no pipeline.", url=trigger.web_url
+        )
     elif downstream.status == "success" or any(child.pipeline.id == downstream.id for child in run.children):
         return
     elif downstream.status in FINISHED:
         message = f"The pipeline that {name} started is {quoted(downstream.status)}."
         yield reason("pipeline.downstream_failed", message, url=downstream.web_url)
     else:
-        yield reason("pipeline.running", f"The pipeline that {name} started has not finished.", url=downstream.web_url)
+        yield reason(
+            "pipeline.running", f"The pipeline that {name} started has not finished.", url=downstream.web_url
+        )
 
 
 def _proving(snapshot: Snapshot) -> list[Run]:
@@ -123,4 +145,6 @@ def _every_run(snapshot: Snapshot) -> list[Run]:
 
 def _required(snapshot: Snapshot, policy: Policy, *, any_path: bool = False) -> list[str]:
     paths = snapshot.landing.paths if snapshot.landing and not any_path else None
-    return list(dict.fromkeys(name for each in snapshot.policies(policy) for name in each.jobs_required_for(paths)))
+    return list(
+        dict.fromkeys(name for each in snapshot.policies(policy) for name in each.jobs_required_for(paths))
+    )

@@ -30,7 +30,9 @@ def default_branch_is_healthy(snapshot: Snapshot, policy: Policy) -> Iterator[Re
         return
     if snapshot.target.repairs:
         number = snapshot.target.repairs[0].issue.iid
-        yield reason("freeze.repair_unproven", f"It names incident #{number}, but nothing shows that it repairs it.")
+        yield reason(
+            "freeze.repair_unproven", f"It names incident #{number}, but nothing shows that it repairs it."
+        )
         return
     live = [each.failure for each in red if is_named(each.failure.name, [policy.live.job])]
     if live:
@@ -44,22 +46,39 @@ def merges_within_caps(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """Only a repair can turn the branch green again, so the second cap spares it."""
     target = snapshot.target
     if target.merges_today >= policy.max_merges_per_day:
-        yield reason("caps.merges_today", f"The cap of {counted(policy.max_merges_per_day, 'merge')} in 24 hours is reached.")
-    if target.merges_since_green >= max(policy.max_merges_since_green, 1) and not _is_accepted_repair(snapshot, policy):
+        yield reason(
+            "caps.merges_today",
+            f"The cap of {counted(policy.max_merges_per_day, 'merge')} in 24 hours is reached.",
+        )
+    if target.merges_since_green >= max(policy.max_merges_since_green, 1) and not _is_accepted_repair(
+        snapshot, policy
+    ):
         cap = counted(policy.max_merges_since_green, "merge")
-        yield reason("caps.merges_since_green", f"The cap of {cap} since the default branch was last green is reached.")
+        yield reason(
+            "caps.merges_since_green", f"The cap of {cap} since the default branch was last green is reached."
+        )
 
 
 def _is_accepted_repair(snapshot: Snapshot, policy: Policy) -> bool:
     repairs = snapshot.target.repairs
-    return any(_bears_on(incident, snapshot) for incident in repairs) or (bool(repairs) and snapshot.is_approved(policy))
+    return any(_bears_on(incident, snapshot) for incident in repairs) or (
+        bool(repairs) and snapshot.is_approved(policy)
+    )
 
 
 def _bears_on(incident: Incident, snapshot: Snapshot) -> bool:
     """It runs the failing jobs on top of the failing commit; or, where that cannot be, touches a suspect file."""
-    jobs = {whole_name(job.name) for top in snapshot.runs or () for run in top.family() for job in run.jobs if job.status not in ("skipped", "manual")}
+    jobs = {
+        whole_name(job.name)
+        for top in snapshot.runs or ()
+        for run in top.family()
+        for job in run.jobs
+        if job.status not in ("skipped", "manual")
+    }
     unfinished = not snapshot.runs or not all(run.is_finished for run in snapshot.runs)
     reruns = {whole_name(name) for name in incident.opened.jobs} <= jobs or unfinished
     if reruns and incident.issue.iid in snapshot.target.holds_failing_commit:
         return True
-    return snapshot.landing is not None and not set(snapshot.landing.paths).isdisjoint(incident.opened.suspects)
+    return snapshot.landing is not None and not set(snapshot.landing.paths).isdisjoint(
+        incident.opened.suspects
+    )

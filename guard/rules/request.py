@@ -17,7 +17,14 @@ MERGE_FAILED = "merge_failed"
 DROPPED_FROM_TRAIN = "dropped_from_train"
 _CLEARS_BY_ITSELF = frozenset({"merge_time", "status_checks_must_pass", "security_policy_pipeline_check"})
 _SEEN_BY_OTHER_RULES = frozenset(
-    {"ci_still_running", "ci_must_pass", "need_rebase", "conflict", "commits_status", "discussions_not_resolved"}
+    {
+        "ci_still_running",
+        "ci_must_pass",
+        "need_rebase",
+        "conflict",
+        "commits_status",
+        "discussions_not_resolved",
+    }
 )
 
 
@@ -30,7 +37,9 @@ def target_is_allowed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     target = snapshot.mr.target_branch
     is_listed = any(fnmatchcase(target, pattern) for pattern in policy.target_branches)
     if not (is_listed if policy.target_branches else target == snapshot.project.default_branch):
-        yield reason("mr.target_not_allowed", f"The policy does not let the guard merge into {quoted(target)}.")
+        yield reason(
+            "mr.target_not_allowed", f"The policy does not let the guard merge into {quoted(target)}."
+        )
 
 
 def merges_cleanly(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
@@ -61,9 +70,13 @@ def target_has_not_moved(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]
         yield reason("target.moved", why, remedy="Wait for the agent to rebase it, or rebase it by hand.")
     elif snapshot.mr.rebase_in_progress or (snapshot.record_of_head and snapshot.record_of_head.rebase_asked):
         failed = snapshot.mr.merge_error and not snapshot.mr.rebase_in_progress
-        yield reason("target.rebasing", f"{why} GitLab said: {quoted(snapshot.mr.merge_error)}." if failed else why)
+        yield reason(
+            "target.rebasing", f"{why} GitLab said: {quoted(snapshot.mr.merge_error)}." if failed else why
+        )
     elif snapshot.authorship.rebases >= policy.max_rebases:
-        yield reason("target.rebase_cap", f"{why} It has been rebased {counted(snapshot.authorship.rebases, 'time')}.")
+        yield reason(
+            "target.rebase_cap", f"{why} It has been rebased {counted(snapshot.authorship.rebases, 'time')}."
+        )
     else:
         yield reason("target.moved" if snapshot.can_rebase else "target.cannot_rebase", why)
 
@@ -78,7 +91,9 @@ def gitlab_agrees(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     elif refusal and refusal.status == MERGE_FAILED:
         yield reason("gitlab.refused", f"GitLab refused the merge: {quoted(refusal.said)}.")
     elif refusal:
-        yield reason("gitlab.refused", f"Once it was no longer a draft, GitLab reported {quoted(refusal.status)}.")
+        yield reason(
+            "gitlab.refused", f"Once it was no longer a draft, GitLab reported {quoted(refusal.status)}."
+        )
     elif status in TRANSIENT | _SEEN_BY_OTHER_RULES:
         yield reason("gitlab.checking", f"GitLab reports {quoted(status)}.")
     elif status not in ("mergeable", "draft_status"):
@@ -101,7 +116,9 @@ def standing_refusal(snapshot: Snapshot) -> Refusal | None:
 def refusal_key(snapshot: Snapshot) -> str:
     """Changes when a person comments, approves or marks it ready: any of them may have cleared the way."""
     accounts = snapshot.accounts
-    by_people = (note for note in snapshot.notes if accounts.may_be_person(note.author) and not has_marker(note.body))
+    by_people = (
+        note for note in snapshot.notes if accounts.may_be_person(note.author) and not has_marker(note.body)
+    )
     return str(max((note.id for note in by_people), default=0))
 
 

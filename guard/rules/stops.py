@@ -19,7 +19,7 @@ def no_hold_label(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
         yield reason("stop.label", f"It carries the label {quoted(label)}.")
     if not present and standing_hold_events(snapshot, policy):
         message = "A hold label was set, and it was not a person who took it off."
-        remedy = f"Add the label {quoted(next(iter(policy.hold_labels), 'hold'))} and remove it again, to lift the hold."
+        remedy = f"Add the label {quoted(next(iter(policy.hold_labels), 'hold'))} and remove it again."
         yield reason("stop.label", message, remedy=remedy)
 
 
@@ -28,7 +28,11 @@ def standing_hold_events(snapshot: Snapshot, policy: Policy) -> list[LabelEvent]
     standing: list[LabelEvent] = []
     for event in snapshot.label_events:
         name = _hold_name(event, policy)
-        if event.action == "add" and (name or event.id in remembered) and snapshot.accounts.may_be_person(event.user):
+        if (
+            event.action == "add"
+            and (name or event.id in remembered)
+            and snapshot.accounts.may_be_person(event.user)
+        ):
             standing.append(event)
         elif event.action == "remove" and name and snapshot.accounts.is_person(event.user):
             standing = [added for added in standing if _hold_name(added, policy) not in (name, "")]

@@ -23,7 +23,11 @@ def read_run(reader: ProjectReader, pipeline: Pipeline, depth: int = 0) -> Run:
     triggers = tuple(reader.trigger_jobs(pipeline.id))
     run = Run(pipeline=pipeline, attempts=tuple(reader.jobs(pipeline.id)), triggers=triggers)
     downstream = (job.downstream_pipeline for job in run.jobs if not job.allow_failure)
-    own = [child for child in downstream if child and child.project_id in (None, pipeline.project_id) and child.sha == pipeline.sha]
+    own = [
+        child
+        for child in downstream
+        if child and child.project_id in (None, pipeline.project_id) and child.sha == pipeline.sha
+    ]
     if pipeline.status == "failed" and not run.attempts:
         run = structs.replace(run, pipeline=reader.pipeline(pipeline.id))  # Only this view has `yaml_errors`.
     if depth >= _DEEPEST_CHILD:
@@ -34,11 +38,17 @@ def read_run(reader: ProjectReader, pipeline: Pipeline, depth: int = 0) -> Run:
 def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note]) -> tuple[Run, ...] | None:
     """None if the head's merge request pipelines all ran before the target branch was changed."""
     own_ref = f"refs/merge-requests/{mr.iid}"
-    listed = [each for each in reader.merge_request_pipelines(mr.iid) if each.project_id in (None, mr.project_id)]
-    for_head = [each for each in listed if each.sha == mr.sha and each.ref in (mr.source_branch, f"{own_ref}/head")]
+    listed = [
+        each for each in reader.merge_request_pipelines(mr.iid) if each.project_id in (None, mr.project_id)
+    ]
+    for_head = [
+        each for each in listed if each.sha == mr.sha and each.ref in (mr.source_branch, f"{own_ref}/head")
+    ]
     tested_against = {}
     # A merged-results pipeline runs on a temporary commit, whose second parent is the head that it tested.
-    if merged := max((each for each in listed if each.ref == f"{own_ref}/merge"), key=lambda p: p.id, default=None):
+    if merged := max(
+        (each for each in listed if each.ref == f"{own_ref}/merge"), key=lambda p: p.id, default=None
+    ):
         parents = reader.commit_parents(merged.sha)
         if len(parents) == 2 and parents[1] == mr.sha:
             for_head.append(merged)
@@ -81,48 +91,72 @@ class BranchHistory:
         older = [each for each in self.pipelines[len(newer) :] if each.status == "failed"]
         names = [
             name
-            for pipeline in [each for each in newer if each.status not in ("success", "skipped")][:_MOST_WALKED]
+            for pipeline in [each for each in newer if each.status not in ("success", "skipped")][
+                :_MOST_WALKED
+            ]
             for name in names_that_failed(self._run(pipeline), watched)
         ]
         for pipeline in older[:_OLD_FAILURES]:
-            names += [name for name in names_that_failed(self._run(pipeline), watched) if is_named(name, watched)]
+            names += [
+                name for name in names_that_failed(self._run(pipeline), watched) if is_named(name, watched)
+            ]
         red = [self._red(name, green) for name in dict.fromkeys(names)]
         red.append(self._jobless_failure(pushed, green))
-        return Health(red=tuple(filter(None, red)), last_green=green, oldest_seen=pushed[-1] if pushed else None)
+        return Health(
+            red=tuple(filter(None, red)), last_green=green, oldest_seen=pushed[-1] if pushed else None
+        )
 
     def has_passed(self, name: str) -> bool:
         if name == NO_JOB:
             pushed = (each for each in self.pipelines if each.source == "push")
-            return next((each.status for each in pushed if each.status in ("success", "failed")), "") == "success"
-        return next((failure.job and failure.job.status for failure in self._conclusions(name)), "") == "success"
+            return (
+                next((each.status for each in pushed if each.status in ("success", "failed")), "")
+                == "success"
+            )
+        return (
+            next((failure.job and failure.job.status for failure in self._conclusions(name)), "") == "success"
+        )
 
     def _red(self, name: str, green: Pipeline | None) -> Red | None:
         results = self._conclusions(name)
         latest = next(results, None)
         if latest is None or latest.job is None or latest.job.status == "success":
             return None
-        if latest.job.downstream_pipeline and any(child.pipeline.status == "failed" for child in latest.run.children):
+        if latest.job.downstream_pipeline and any(
+            child.pipeline.status == "failed" for child in latest.run.children
+        ):
             return None  # The child's own jobs are reported.
-        good = next((each.run.pipeline for each in results if each.job and each.job.status == "success"), green)
-        retrying = any(job.id > latest.job.id and job.status != "canceled" for job in latest.run.attempts_of(name))
-        return Red(failure=latest, last_good=good.sha if good else None, retrying=retrying)
+        first, good = latest, green if green and green.id < latest.run.pipeline.id else None
+        for earlier in results:
+            if earlier.job and earlier.job.status == "success":
+                good = earlier.run.pipeline
+                break
+            first = earlier
+        retrying = any(
+            job.id > latest.job.id and job.status != "canceled" for job in latest.run.attempts_of(name)
+        )
+        return Red(failure=latest, last_good=good.sha if good else None, since=first.run.pipeline.created_at, retrying=retrying)
 
     def _jobless_failure(self, pushed: list[Pipeline], green: Pipeline | None) -> Red | None:
         latest = next((each for each in pushed if each.status in ("success", "failed", "manual")), None)
         if latest is None or latest.status != "failed" or self._run(latest).jobs:
             return None
-        return Red(failure=Failure(self._run(latest), None), last_good=green.sha if green else None)
+        return Red(failure=Failure(self._run(latest), None), last_good=green.sha if green else None, since=green.created_at if green else None)
 
     def _conclusions(self, name: str) -> Iterator[Failure]:
         for pipeline in self.pipelines[:_MOST_WALKED]:
             found = conclusion(self._run(pipeline), name)
-            if found and not (name == self._live_job and found[1].status == "success" and self._skipped(found[1].id)):
+            if found and not (
+                name == self._live_job and found[1].status == "success" and self._skipped(found[1].id)
+            ):
                 yield Failure(*found)
 
     def _skipped(self, job_id: int) -> bool:
         """A live check that met a newer deployment is green without having checked anything."""
         try:
-            report = msgspec.json.decode(self._reader.artifact(job_id, f"{REPORTS_FOLDER}/e2e_live.json") or b"{}")
+            report = msgspec.json.decode(
+                self._reader.artifact(job_id, f"{REPORTS_FOLDER}/e2e_live.json") or b"{}"
+            )
         except (msgspec.MsgspecError, RecursionError, UnicodeError):
             return False
         return isinstance(report, dict) and report.get("outcome") == "skip"

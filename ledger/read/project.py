@@ -10,7 +10,7 @@ from msgspec import structs
 from forge.facts import Issue, MergeRequest, Project, User
 from forge.mirror import Mirror
 from forge.reader import ProjectReader, Server
-from ledger.accounts import Accounts
+from ledger.accounts import DEVELOPER, Accounts
 from ledger.health import Health
 from ledger.incidents import Incident, incident_from
 from ledger.pushes import Authorship, Whose, authorship, is_unbroken
@@ -61,8 +61,12 @@ class ProjectState:
         policy = self.access.read_policy(self.reader)
         for user in filter(None, (self.access.merger, self.access.healer)):
             if policy.agent(user.id):
-                cause = f"The account {user.username} holds one of the guard's tokens and is listed as an agent."
-                raise MergeguardError(cause, "Give the guard accounts of its own: an agent must not judge itself.")
+                cause = (
+                    f"The account {user.username} holds one of the guard's tokens and is listed as an agent."
+                )
+                raise MergeguardError(
+                    cause, "Give the guard accounts of its own: an agent must not judge itself."
+                )
         return policy
 
     @cached_property
@@ -80,15 +84,24 @@ class ProjectState:
         people = {
             user_id: level
             for user_id in sorted(doubtful)
-            if (level := self.access_level(user_id)) and (user := self.access.server.user(user_id)) and not user.bot
+            if (level := self.access_level(user_id))
+            and (user := self.access.server.user(user_id))
+            and not user.bot
         }
         return structs.replace(self.accounts, people=people)
 
     def access_level(self, user_id: int) -> int | None:
         if user_id not in self._access_levels:
             member = self.reader.member(user_id)
-            self._access_levels[user_id] = member.access_level if member and member.state == "active" else None
+            self._access_levels[user_id] = (
+                member.access_level if member and member.state == "active" else None
+            )
         return self._access_levels[user_id]
+
+    @property
+    def healer_is_developer(self) -> bool:
+        """A retry or a rebase hands its caller's rights to the change's code, so no higher role does either."""
+        return self.access.healer is not None and self.access_level(self.access.healer.id) == DEVELOPER
 
     @cached_property
     def tips(self) -> dict[str, str]:
@@ -144,34 +157,53 @@ class ProjectState:
         return self._histories[branch]
 
     def health_of(self, branch: str) -> Health:
-        return self.history(branch).health([*(job.name for job in self.policy.required_jobs), self.policy.live.job])
+        return self.history(branch).health(
+            [*(job.name for job in self.policy.required_jobs), self.policy.live.job]
+        )
 
     @cached_property
     def health(self) -> Health:
         return self.health_of(self.default_branch)
 
+    @property
+    def issue_authors(self) -> list[int]:
+        """The guard's issues are found by author and not by label, because an agent can take a label off."""
+        healer = self.access.healer.id if self.access.healer else None
+        return sorted(each for each in self.accounts.guard if each == healer or each != self.accounts.merger)
+
+    @cached_property
+    def own_issues(self) -> list[Issue]:
+        """Those that are open, and those closed lately."""
+        since, issues = self.now() - _CLOSED_INCIDENTS, []
+        for author in self.issue_authors:
+            issues += self.reader.issues(author_id=author, state="opened")
+            issues += self.reader.issues(since, author_id=author, state="closed")
+        return sorted({issue.iid: issue for issue in issues}.values(), key=lambda issue: issue.iid)
+
     @cached_property
     def incidents(self) -> list[Incident]:
-        """Found by author and not by label, because an agent can take a label off."""
-        healer = self.access.healer.id if self.access.healer else None
-        authors = sorted(author for author in self.accounts.guard if author == healer or author != self.accounts.merger)
-        issues = [issue for author in authors for issue in self.reader.issues(author_id=author, state="opened")]
-        since = self.now() - _CLOSED_INCIDENTS
-        closed = (issue for author in authors for issue in self.reader.issues(since, author_id=author, state="closed"))
-        # One that the guard closed itself is over, and its notes are not worth a call.
-        issues += [each for each in closed if self.health.red or not each.closed_by or each.closed_by.id != each.author.id]
-        found = (
-            incident_from(issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts)
-            for issue in sorted(issues, key=lambda issue: issue.iid)
+        """Without those that the guard closed itself: they are over, and their notes are not worth a call."""
+        unfinished = (
+            issue for issue in self.own_issues if issue.state != "closed" or not issue.closed_by or issue.closed_by.id != issue.author.id
         )
-        return list(filter(None, found))
+        return list(filter(None, map(self.incident, unfinished)))
+
+    def forget_issues(self) -> None:
+        """After a write to an issue. It is cheaper than `fresh`."""
+        vars(self).pop("own_issues", None)
+        vars(self).pop("incidents", None)
+
+    def incident(self, issue: Issue) -> Incident | None:
+        return incident_from(issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts)
 
     @cached_property
     def freeze_issues(self) -> list[Issue]:
         """Closed ones too, since it matters who closed them. After a while that is no longer asked."""
         since = self.now() - _CLOSED_FREEZES
         issues = self.reader.issues(labels=self.policy.freeze.label, state="all")
-        return [issue for issue in issues if issue.state != "closed" or (issue.closed_at or self.now()) > since]
+        return [
+            issue for issue in issues if issue.state != "closed" or (issue.closed_at or self.now()) > since
+        ]
 
     def merged_since(self, moment: datetime) -> list[MergeRequest]:
         if self._merged is None or moment < self._merged[0]:
@@ -182,4 +214,6 @@ class ProjectState:
         """No proof, but a reason to look further back, and to speak up if no push can be found."""
         starter = mr.head_pipeline and mr.head_pipeline.user
         named = {mr.author.id, starter.id if starter else None}
-        return not named.isdisjoint(self.accounts.agents) or any(each.startswith(VERDICT_LABEL) for each in mr.labels)
+        return not named.isdisjoint(self.accounts.agents) or any(
+            each.startswith(VERDICT_LABEL) for each in mr.labels
+        )

@@ -56,20 +56,30 @@ class PushLog:
         return page is not None
 
 
-def with_harmless_marked(pushes: list[Push], mirror: Mirror, target: str, agents: Collection[int]) -> list[Push]:
+def with_harmless_marked(
+    pushes: list[Push], mirror: Mirror, target: str, agents: Collection[int]
+) -> list[Push]:
     return [
-        push if push.user_id in agents else structs.replace(push, harmless=_adds_nothing(push, mirror, target))
+        push
+        if push.user_id in agents
+        else structs.replace(push, harmless=_adds_nothing(push, mirror, target))
         for push in pushes
     ]
 
 
 def with_borrowed_commits(
-    work: Authorship, log: PushLog, tips: dict[str, str], graph: dict[str, tuple[str, ...]], agents: Collection[int]
+    work: Authorship,
+    log: PushLog,
+    tips: dict[str, str],
+    graph: dict[str, tuple[str, ...]],
+    agents: Collection[int],
 ) -> Authorship:
     """An unbroken chain proves who pushed this branch, not who first pushed the commits on it."""
     branch = work.pushes[0].branch
     own = ancestors(tips[branch], graph)
-    sharing = [name for name, tip in tips.items() if name != branch and not own.isdisjoint(ancestors(tip, graph))]
+    sharing = [
+        name for name, tip in tips.items() if name != branch and not own.isdisjoint(ancestors(tip, graph))
+    ]
     unproven = tuple(name for name in sharing if not is_unbroken(log.history(name), tips[name]))
     accepted = {push.id for push in work.pushes}
     first = first_to_bring(own, log.recent(), graph)

@@ -1,0 +1,84 @@
+"""The act step: carries out one action with the heal token."""
+
+import base64
+import json
+from typing import assert_never
+
+from autoheal.actions import Action, Assign, Idle, OpenIssue, Rebase, Request, Retry, Say, SetState, StartAgent
+from autoheal.follow_up import AGENT_STARTED
+from forge import markdown as md
+from forge.reader import ProjectReader
+from forge.writers import HealWriter
+from ledger.markers import Notice, marked, without_markers
+from ledger.read.project import ProjectState
+from rules.errors import MergeguardError
+from rules.settings.agents import Agent, Ask
+
+_AGENT_PIPELINES_SEARCHED = 20
+
+
+def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
+    match action:
+        case Idle():
+            pass
+        case Request():
+            _request(action, state, writer)
+        case Say():
+            writer.post_note(action.place.on, action.place.iid, marked(action.text, *action.markers))
+        case Assign():
+            writer.assign(action.place.on, action.place.iid, action.agent.id)
+        case StartAgent():
+            _start_agent(action, state, writer)
+        case Retry():
+            writer.retry(action.job_id)
+        case Rebase():
+            writer.rebase(action.place.iid)
+        case OpenIssue():
+            writer.open_issue(action.title, marked(action.description, action.marker), action.labels)
+        case SetState():
+            writer.set_issue_state(action.place.iid, "close" if action.kind == "close" else "reopen")
+        case _:
+            assert_never(action)
+
+
+def _request(request: Request, state: ProjectState, writer: HealWriter) -> None:
+    on, iid, agent = request.place.on, request.place.iid, request.agent
+    if agent.ask is Ask.ASSIGN:
+        current = state.reader.issue(iid) if on == "issues" else state.reader.merge_request(iid)
+        if any(user.id == agent.id for user in current.assignees):
+            writer.assign(on, iid, None)  # Only a new assignment wakes the agent.
+    address = md.mention([_username(agent, state)] if agent.ask is Ask.MENTION else [])
+    writer.post_note(on, iid, marked(md.line(address, request.text), *request.markers))
+
+
+def _username(agent: Agent, state: ProjectState) -> str:
+    if agent.username:
+        return agent.username
+    if user := state.access.server.user(agent.id):
+        return user.username
+    raise MergeguardError(f"GitLab knows no user {agent.id}.", "Correct that id under `agents` in the policy.")
+
+
+def _start_agent(action: StartAgent, state: ProjectState, writer: HealWriter) -> None:
+    """Base64 keeps GitLab from expanding a `$NAME` in quoted text into one of the agent job's secrets."""
+    assert action.agent.pipeline
+    server, ref, place = state.access.server, action.agent.pipeline.ref, action.place
+    runner = server.project(action.agent.pipeline.project)
+    request_id = f"{state.project.id}-{action.request.id}"
+    reader = ProjectReader(server.transport, runner.id)
+    since = action.request.created_at.isoformat()
+    recent = reader.branch_pipelines(ref, _AGENT_PIPELINES_SEARCHED, source="api", updated_after=since)
+    started = next((each for each in recent if (reader.variables(each.id) or {}).get("MERGEGUARD_REQUEST_ID") == request_id), None)
+    if started is None:
+        about = state.reader.issue(place.iid).description if place.on == "issues" else ""
+        request = {
+            "project": state.project.path_with_namespace,
+            "branch": action.branch,
+            "merge_request" if place.on == "merge_requests" else "issue": place.iid,
+            "text": "\n\n".join(without_markers(text) for text in (about, action.request.body) if text),
+        }
+        payload = base64.b64encode(json.dumps(request).encode()).decode()
+        variables = {"MERGEGUARD_REQUEST_ID": request_id, "MERGEGUARD_REQUEST": payload}
+        started = HealWriter(server.transport, runner.id).start_pipeline(ref, variables)
+    text = md.own("The agent runs in {}.", md.link(md.own("pipeline {}", started.id), started.web_url))
+    writer.post_note(place.on, place.iid, marked(text, Notice(topic=AGENT_STARTED, key=str(action.request.id))))

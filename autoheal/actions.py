@@ -1,0 +1,97 @@
+"""What autoheal can decide to do. A dry run stops once it has these."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from forge.facts import Note
+from forge.markdown import Markdown
+from forge.writers import Noteable
+from ledger.markers import Marker, Opened, Requested
+from rules.settings.agents import Agent
+
+
+@dataclass(frozen=True)
+class Place:
+    on: Noteable
+    iid: int
+
+    def __str__(self) -> str:
+        return f"{'!' if self.on == 'merge_requests' else '#'}{self.iid}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    kind: str
+    """Its name in the JSON output."""
+    summary: str
+    place: Place | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Idle(Step):
+    """Nothing is written; the summary says why."""
+
+    kind: str = "none"
+    soon: bool = False
+    """It is worth looking again in a moment."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Say(Step):
+    place: Place
+    text: Markdown
+    markers: tuple[Marker, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(Say):
+    """The note that counts as an attempt. For an agent that listens to mentions, it is also the delivery."""
+
+    kind: str = "request"
+    agent: Agent
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assign(Step):
+    kind: str = "assign"
+    place: Place
+    agent: Agent
+
+
+@dataclass(frozen=True, kw_only=True)
+class StartAgent(Step):
+    kind: str = "start_agent"
+    place: Place
+    agent: Agent
+    branch: str
+    request: Note
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retry(Step):
+    kind: str = "retry"
+    job_id: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rebase(Step):
+    kind: str = "rebase"
+    place: Place
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenIssue(Step):
+    title: str
+    description: Markdown
+    marker: Marker
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetState(Step):
+    """`kind` is `close` or `reopen`."""
+
+    place: Place
+
+
+Action: TypeAlias = Idle | Say | Assign | StartAgent | Retry | Rebase | OpenIssue | SetState

@@ -1,0 +1,1 @@
+"""A failure on a branch, which becomes an incident."""

@@ -1,0 +1,168 @@
+"""The decide step for one branch: a pure function from a case to what should happen next."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from autoheal import texts
+from autoheal.actions import Action, Idle, OpenIssue, Place, Request, Retry, Say, SetState
+from autoheal.branch.read import Breakage, Case, Progress
+from autoheal.diagnosis import Remedy
+from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_over
+from autoheal.merge_request.plan import tie
+from forge import markdown as md
+from ledger.incidents import LABEL, Incident
+from ledger.markers import Opened, Requested, Resolved, Why
+from ledger.pipelines import whole_name
+from rules.policy import Policy
+from rules.settings.agents import Ask
+from rules.text import listed, quoted
+
+
+def plan(case: Case, policy: Policy, retries_denied: Collection[int] = ()) -> list[Action]:
+    """Closing comes before filing, because it makes room under the cap."""
+    steps: list[Action] = [_close(each.issue.iid) for each in case.ended if each.issue.state != "closed"]
+    first_for = {breakage: next((each for each in case.live if _covers(each, breakage, case)), None) for breakage in case.breakages}
+    for progress in case.live:
+        steps += _carry_on(progress, [each for each, first in first_for.items() if first is progress], case, policy)
+    for breakage, progress in first_for.items():
+        if progress is None:
+            steps += _first_response(breakage, case, policy, retries_denied)
+    return steps
+
+
+def _covers(progress: Progress, breakage: Breakage, case: Case) -> bool:
+    """A repair that fails in a new way is still the same incident."""
+    opened = progress.incident.opened
+    same_job = not set(map(whole_name, opened.jobs)).isdisjoint(map(whole_name, breakage.jobs))
+    follows = case.is_agents_own or opened.commit == breakage.commit or any(mr.state == "merged" for mr in progress.repairs)
+    return opened.fingerprint == breakage.fingerprint or (same_job and follows)
+
+
+def _first_response(breakage: Breakage, case: Case, policy: Policy, retries_denied: Collection[int]) -> Iterator[Action]:
+    names, branch = listed(breakage.jobs), quoted(case.branch)
+    jobs = [each.failure.job for each in breakage.diagnoses if each.failure.job]
+    if dismissed := next((each for each in case.ended if _was_dismissed(each, breakage)), None):
+        yield Idle(summary=f"{names} still fails on {branch}, but a person closed its incident.", place=Place("issues", dismissed.issue.iid))
+    elif breakage.red.retrying:
+        yield Idle(summary=f"{names} is being retried on {branch}.", soon=True)
+    elif case.may_rerun and all(each.remedy is Remedy.RETRY for each in breakage.diagnoses) and not any(job.id in retries_denied for job in jobs):
+        yield from (Retry(summary=f"Retried {quoted(job.name)} on {branch}; no attempt is spent.", job_id=job.id) for job in jobs)
+    else:
+        yield OpenIssue(
+            kind="incident",
+            summary=f"Filed an incident: {names} fails on {branch}.",
+            title=f"{case.branch} is red: {', '.join(breakage.jobs)}" + "".join(f" ({name})" for name in breakage.diagnoses[0].test_names[:1]),
+            description=_description(breakage, case, policy),
+            marker=_opened(breakage, case),
+            labels=(LABEL,),
+        )
+
+
+def _was_dismissed(incident: Incident, breakage: Breakage) -> bool:
+    during_this_failure = breakage.red.since is None or incident.issue.created_at >= breakage.red.since
+    return incident.confirmed and not incident.resolved and during_this_failure and incident.opened.fingerprint == breakage.fingerprint
+
+
+def _carry_on(progress: Progress, breakages: list[Breakage], case: Case, policy: Policy) -> list[Action]:
+    incident, place = progress.incident, progress.talk.place
+    if not incident.confirmed:
+        is_surplus = not breakages or incident.issue.iid in case.over_cap
+        if incident.issue.state == "closed" and is_surplus:
+            return []
+        return [_close(place.iid)] if is_surplus else [_confirm(progress, breakages[0], case, policy)]
+    ties: list[Action] = [tie(place.iid, mr.iid) for mr in progress.repairs if mr.iid not in incident.repairs]
+    if progress.jobs_pass and not breakages:
+        return [*ties, resolve(incident, f"{listed(incident.opened.jobs)} has passed on {quoted(case.branch)}.")]
+    failed_again = next((each for each in breakages if each.commit in progress.failed_again_on), None)
+    is_being_verified = any(mr.state == "merged" for mr in progress.repairs) and not failed_again and progress.awaits_result
+    if incident.issue.state == "closed" and not is_being_verified:
+        ties.append(SetState(kind="reopen", summary="Reopened: the jobs that failed have not passed.", place=place))
+    return ties + _next_request(progress, failed_again, case, policy)
+
+
+def _next_request(progress: Progress, failed_again: Breakage | None, case: Case, policy: Policy) -> list[Action]:
+    place, attempts = progress.talk.place, progress.talk.attempts
+    commit = failed_again.commit if failed_again else progress.last_commit
+    if attempts.hand_over(commit):
+        return [Idle(summary="It has been handed over to a person.", place=place)]
+    if attempts.gave_up:
+        return [after_giving_up(place, attempts.gave_up, commit, policy)]
+    if failed_again:
+        return [_ask(progress, failed_again, case, policy)]
+    is_answered = progress.awaits_result or any(mr.state == "opened" for mr in progress.repairs)
+    if is_answered or not attempts.requests or (case.is_agents_own and case.tip != commit):
+        return [Idle(summary="A repair is under way.", place=place)]
+    request = attempts.requests[-1]
+    since = max([request.note.created_at, *(mr.updated_at for mr in progress.repairs)])
+    silence = after_silence(place, commit, since, case.now, policy)
+    return [silence] if silence else deliveries(progress.talk, request, policy)
+
+
+def _confirm(progress: Progress, breakage: Breakage, case: Case, policy: Policy) -> Say:
+    """The first note holds the record, rebuilt from the facts: the description may have been edited since."""
+    first = _ask(progress, breakage, case, policy)
+    return replace(first, markers=(*first.markers, _opened(breakage, case)))
+
+
+def _ask(progress: Progress, breakage: Breakage, case: Case, policy: Policy) -> Say:
+    place, commit, number = progress.talk.place, breakage.commit, progress.spent + 1
+    evidence = _evidence(breakage) if progress.incident.confirmed else md.Markdown()
+    if why := _why_no_agent(breakage, case):
+        return hand_over(place, Why.NEEDS_PERSON, commit, policy, why, evidence)
+    if number > policy.max_fix_attempts:
+        return hand_over(place, Why.ATTEMPTS, commit, policy, texts.attempts_used_up(policy, breakage.jobs), evidence)
+    assert case.agent
+    how = md.own(
+        "Please push the fix to {}." if case.is_agents_own else "Please fix this on a new branch from {}, and open a merge request that says `Repairs #{}`.",
+        md.code(case.branch),
+        place.iid,
+    )
+    details = md.paragraphs(md.own("The last repair did not end the failure."), evidence, texts.earlier_attempts(progress.earlier), texts.rules(policy))
+    return Request(
+        summary=f"Asked the agent to repair {quoted(case.branch)} (attempt {number} of {policy.max_fix_attempts}).",
+        place=place,
+        text=md.paragraphs(
+            md.own("{} · {}", texts.attempt_heading(number, policy, commit), how),
+            details if evidence else md.own("The failure and the rules are in the description."),
+            texts.to_owners(policy, "The live check fails, and merging is frozen.") if policy.live.job in breakage.jobs else md.Markdown(),
+        ),
+        markers=(Requested(commit=commit, agent=case.agent.id, failed=breakage.jobs, by_job=True),),
+        agent=case.agent,
+    )
+
+
+def _why_no_agent(breakage: Breakage, case: Case) -> str:
+    if all(each.after_retry is Remedy.PERSON for each in breakage.diagnoses):
+        return f"{listed(breakage.jobs)} failed for a reason that no change of code mends. Mend that, and retry the job."
+    if case.agent is None or case.agent.ask is Ask.NONE:
+        return f"{listed(breakage.jobs)} fails, and the policy lists no agent that can be asked."
+    return ""
+
+
+def _opened(breakage: Breakage, case: Case) -> Opened:
+    return Opened(
+        branch=case.branch,
+        fingerprint=breakage.fingerprint,
+        jobs=breakage.jobs,
+        commit=breakage.commit,
+        agent=case.agent.id if case.agent else None,
+        suspects=breakage.suspects,
+    )
+
+
+def _description(breakage: Breakage, case: Case, policy: Policy) -> md.Markdown:
+    lead = md.own("{} fails at {}. This closes by itself when the jobs pass.", md.code(case.branch), md.code(breakage.commit[:8]))
+    return md.paragraphs(lead, _evidence(breakage), md.Markdown() if _why_no_agent(breakage, case) else texts.rules(policy))
+
+
+def _evidence(breakage: Breakage) -> md.Markdown:
+    return md.paragraphs(texts.failures(breakage.diagnoses), texts.history(breakage.history))
+
+
+def resolve(incident: Incident, why: str) -> Say:
+    text = md.line(md.own("**Resolved.**"), md.text(why))
+    return Say(kind="resolve", summary=f"Resolved. {why}", place=Place("issues", incident.issue.iid), text=text, markers=(Resolved(),))
+
+
+def _close(iid: int) -> SetState:
+    return SetState(kind="close", summary="Closed it.", place=Place("issues", iid))

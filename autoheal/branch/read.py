@@ -1,0 +1,191 @@
+"""The read step for one branch."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from autoheal.actions import Place
+from autoheal.diagnosis import Diagnosis
+from autoheal.follow_up import Conversation
+from autoheal.merge_request.read import Diagnose
+from autoheal.texts import Earlier, History
+from forge.diff import Diff, Tree
+from forge.facts import MergeRequest
+from ledger.health import Red
+from ledger.incidents import Incident
+from ledger.markers import Judged, latest
+from ledger.pipelines import whole_name
+from ledger.pushes import Whose, authorship
+from ledger.read.project import ProjectState
+from rules.settings.agents import Agent
+from rules.text import one_line
+
+_RECENT_PUSH = timedelta(days=1)
+_MOST_COMMITS = 10
+_MOST_SUSPECTS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakage:
+    """The jobs that fail in one way."""
+
+    red: Red
+    diagnoses: tuple[Diagnosis, ...]
+    history: History
+    suspects: tuple[str, ...]
+
+    @property
+    def fingerprint(self) -> str:
+        return self.diagnoses[0].triage.fingerprint
+
+    @property
+    def jobs(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.diagnoses)
+
+    @property
+    def commit(self) -> str:
+        return self.red.failure.run.pipeline.sha
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """How far a live incident has come."""
+
+    incident: Incident
+    talk: Conversation
+    repairs: tuple[MergeRequest, ...]
+    spent: int
+    """Attempts on it and on its repairs."""
+    jobs_pass: bool
+    failed_again_on: frozenset[str]
+    """Failing commits that hold a repair which the last request had not seen."""
+    earlier: tuple[Earlier, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    now: datetime
+    branch: str
+    tip: str | None
+    agent: Agent | None
+    is_agents_own: bool
+    """The agent pushes its repair straight to it."""
+    breakages: tuple[Breakage, ...]
+    live: tuple[Progress, ...]
+    ended: tuple[Incident, ...]
+    over_cap: frozenset[int]
+    """Issues that an overlapping run filed past the cap."""
+    may_rerun: bool
+
+
+def branches_to_watch(state: ProjectState) -> dict[str, Agent | None]:
+    """Each with the agent whose own branch it is. A person's branch is watched only if the policy lists it."""
+    shared = dict.fromkeys([state.default_branch, *state.policy.repair_branches])
+    with_mr = {mr.source_branch for mr in state.open_merge_requests if not mr.is_fork}
+    since, agents = state.now() - _RECENT_PUSH, state.accounts.agents
+    lately = {push.branch for push in state.push_log.since(since) if push.user_id in agents}
+    lately |= {incident.opened.branch for incident in state.incidents if incident.is_live}
+    own = {}
+    for branch in sorted(lately - with_mr - shared.keys()):
+        pushes = state.push_log.history(branch)
+        work = authorship(pushes, pushes[-1].after if pushes else None, agents)
+        # An agent often opens its merge request a moment after its push. One that was closed ends the matter.
+        is_quiet = pushes and state.now() >= pushes[-1].at + timedelta(minutes=state.policy.quiet_minutes)
+        if work.whose is Whose.AGENT and is_quiet and not state.reader.merge_requests("all", source_branch=branch):
+            own[branch] = state.policy.agent(work.agent_ids[-1])
+    return shared | own
+
+
+def read_case(state: ProjectState, branch: str, owner: Agent | None, diagnose: Diagnose) -> Case:
+    red = state.health_of(branch).red
+    breakages = tuple(_breakages(state, red, diagnose))
+    incidents = [incident for incident in state.incidents if incident.opened.branch == branch]
+    since = min((each.since for each in red if each.since), default=None)
+    finished = (each for each in state.own_issues if each.state == "closed" and since and each.created_at >= since)
+    known = {incident.issue.iid for incident in incidents}
+    incidents += filter(None, (state.incident(issue) for issue in finished if issue.iid not in known))
+    live = [incident for incident in incidents if incident.is_live]
+    return Case(
+        now=state.now(),
+        branch=branch,
+        tip=state.tips.get(branch) if live else None,
+        agent=owner or state.policy.repairer,
+        is_agents_own=owner is not None,
+        breakages=breakages,
+        live=tuple(_progress(state, incident, breakages, owner is not None) for incident in live),
+        ended=tuple(each for each in incidents if not each.is_live and each.opened.branch == branch),
+        over_cap=frozenset([each.issue.iid for each in state.incidents if each.is_live][state.policy.max_open_issues :]),
+        may_rerun=bool(red) and state.healer_is_developer,
+    )
+
+
+def _breakages(state: ProjectState, red: tuple[Red, ...], diagnose: Diagnose) -> list[Breakage]:
+    """The parts of one parallel job, and jobs with one fingerprint, are one failure."""
+    groups: list[list[Diagnosis]] = []
+    for diagnosis in sorted(diagnose(each.failure for each in red), key=lambda each: each.name):
+        akin = (
+            group
+            for group in groups
+            if group[0].triage.fingerprint == diagnosis.triage.fingerprint or whole_name(group[0].name) == whole_name(diagnosis.name)
+        )
+        if group := next(akin, None):
+            group.append(diagnosis)
+        else:
+            groups.append([diagnosis])
+    by_name = {each.failure.name: each for each in red}
+    return [_breakage(state, by_name[group[0].name], group) for group in groups]
+
+
+def _breakage(state: ProjectState, red: Red, diagnoses: list[Diagnosis]) -> Breakage:
+    mirror, commit = state.mirror, red.failure.run.pipeline.sha
+    if not mirror.obtain(commit):
+        return Breakage(red=red, diagnoses=tuple(diagnoses), history=History(), suspects=())
+    named = _in_repository([path for each in diagnoses for path in each.triage.paths], Tree(mirror, commit))
+    history, changed = History(), tuple[str, ...]()
+    if red.last_good and mirror.obtain(red.last_good):
+        span = ("--no-merges", commit, f"^{red.last_good}")
+        touching = set(mirror.commits_touching(named, *span)) if named else set()
+        commits = list(reversed(mirror.commits(*span)))
+        history = History(
+            tuple([each for each in commits if each.sha in touching][:_MOST_COMMITS]),
+            tuple([each for each in commits if each.sha not in touching][:_MOST_COMMITS]),
+        )
+        changed = Diff(mirror, red.last_good, commit).paths
+    suspects = tuple(map(one_line, dict.fromkeys([*named, *changed])))[:_MOST_SUSPECTS]
+    return Breakage(red=red, diagnoses=tuple(diagnoses), history=history, suspects=suspects)
+
+
+def _in_repository(spelled: list[str], tree: Tree) -> list[str]:
+    """A log gives paths from the runner's root, or from a sub-project's."""
+    ends = [f"/{path.removeprefix('./')}" for path in spelled]
+    return [path for path in tree.entries if any(end.endswith(f"/{path}") or f"/{path}".endswith(end) for end in ends)]
+
+
+def _progress(state: ProjectState, incident: Incident, breakages: tuple[Breakage, ...], is_agents_own: bool) -> Progress:
+    issue, requests = incident.issue, incident.attempts.requests
+    repairs = [*map(state.reader.merge_request, incident.repairs), *_merged_before_they_were_tied(state, incident)]
+    asked_at = requests[-1].marker.commit if requests else incident.opened.commit
+    unseen = [mr.landed_sha for mr in repairs if mr.state == "merged" and mr.landed_sha and not state.mirror.contains(asked_at, mr.landed_sha)]
+    failing = {each.commit for each in breakages} - {asked_at}
+    return Progress(
+        incident=incident,
+        talk=Conversation(Place("issues", issue.iid), incident.opened.branch, issue.assignees, incident.notes, incident.attempts),
+        repairs=tuple(repairs),
+        spent=len(incident.attempts.commits) + sum(len(state.attempts_on(mr.iid).commits) for mr in repairs),
+        jobs_pass=all(map(state.history(incident.opened.branch).has_passed, incident.opened.jobs)),
+        failed_again_on=frozenset(
+            commit for commit in failing if is_agents_own or any(state.mirror.contains(commit, sha) for sha in unseen)
+        ),
+        earlier=tuple(Earlier(incident.opened.jobs, (f"!{mr.iid} {mr.title}",)) for mr in repairs),
+    )
+
+
+def _merged_before_they_were_tied(state: ProjectState, incident: Incident) -> list[MergeRequest]:
+    """A repair that is green at once is merged before `request-fix` sees it. Its verdict note names the incident."""
+    merged = state.merged_since(incident.issue.created_at)
+    found = []
+    for mr in merged:
+        if mr.iid not in incident.repairs and mr.user_notes_count and mr.created_at > incident.issue.created_at:
+            verdict = latest(state.reader.merge_request_notes(mr.iid), Judged, state.accounts)
+            if verdict and incident.issue.iid in verdict.marker.repairs:
+                found.append(mr)
+    return found

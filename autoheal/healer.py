@@ -1,0 +1,142 @@
+"""Runs read, decide and act until nothing is left to do.
+
+One write at a time, each planned from what GitLab shows after the one before. That is why a run can
+be killed anywhere, and why a write whose reply was lost is never sent twice.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from autoheal.act import perform
+from autoheal.actions import Action, Idle, Place, Rebase, Retry, SetState
+from autoheal.branch import plan as branch_plan
+from autoheal.branch import read as branch_read
+from autoheal.budget import Budget
+from autoheal.diagnosis import Diagnosis, diagnose
+from autoheal.merge_request import plan as merge_request_plan
+from autoheal.merge_request import read as merge_request_read
+from forge.errors import GitLabError, LostReply, ServerDown, TokenRejected
+from forge.facts import MergeRequest
+from forge.writers import HealWriter
+from ledger.markers import StandsFor, described
+from ledger.pipelines import Failure
+from ledger.read.project import ProjectState
+from rules.errors import MergeguardError
+from rules.policy import Mode
+from rules.settings.agents import Agent
+
+_MOST_WRITES = 200
+
+
+@dataclass(frozen=True)
+class Result:
+    action: Action
+    done: bool = False
+    error: MergeguardError | None = None
+
+
+@dataclass
+class Healer:
+    """Looks after one project. With no writer, or in any mode but `auto`, it only says what it would do."""
+
+    state: ProjectState
+    writer: HealWriter | None
+    other_projects: Callable[[], Iterable[ProjectState]]
+    _diagnoses: dict[tuple[int, int | None], list[Diagnosis]] = field(default_factory=dict)
+    _retries_denied: set[int] = field(default_factory=set)
+
+    def merge_request(self, mr: MergeRequest, *, is_listed: bool = False) -> Iterator[Result]:
+        """`mr` was just read, or `is_listed`: it comes from GitLab's cached list."""
+        if is_listed and not self.state.may_be_agents(mr):
+            return
+        already_read = [] if is_listed else [mr]
+
+        def plan() -> list[Action]:
+            current = already_read.pop() if already_read else self.state.reader.merge_request(mr.iid)
+            if case := merge_request_read.read_case(self.state, current, self._diagnose):
+                return merge_request_plan.plan(case, self.state.policy)
+            summary = "It is not open, or not proven to be an agent's work alone, so nobody is asked."
+            return [Idle(summary=summary, place=Place("merge_requests", mr.iid))]
+
+        yield from self._settle(plan)
+
+    def branches(self) -> dict[str, Agent | None]:
+        return branch_read.branches_to_watch(self.state)
+
+    def branch(self, name: str, owner: Agent | None) -> Iterator[Result]:
+        def plan() -> list[Action]:
+            case = branch_read.read_case(self.state, name, owner, self._diagnose)
+            return branch_plan.plan(case, self.state.policy, self._retries_denied)
+
+        yield from self._settle(plan)
+
+    def tidy(self) -> Iterator[Result]:
+        """Closes the issues whose merge request or branch is gone."""
+        yield from self._settle(lambda: list(self._leftovers()))
+
+    def _leftovers(self) -> Iterator[Action]:
+        state = self.state
+        open_mrs = {mr.iid for mr in state.open_merge_requests}
+        for issue in state.own_issues:
+            marker = described(issue, StandsFor)
+            if marker and issue.state == "opened" and marker.merge_request not in open_mrs:
+                yield SetState(kind="close", summary="Its merge request is no longer open.", place=Place("issues", issue.iid))
+        shared = {state.default_branch, *state.policy.repair_branches}
+        for incident in (each for each in state.incidents if each.opened.branch not in shared):
+            branch = incident.opened.branch
+            if incident.is_live and (branch not in state.tips or state.reader.merge_requests("all", source_branch=branch)):
+                yield branch_plan.resolve(incident, "Its branch is gone, or has a merge request that takes over from here.")
+            elif incident.resolved and incident.issue.state != "closed":
+                yield SetState(kind="close", summary="Closed it.", place=Place("issues", incident.issue.iid))
+
+    def _settle(self, plan: Callable[[], list[Action]]) -> Iterator[Result]:
+        tried: list[Action] = []
+        lost: Result | None = None
+        for _ in range(_MOST_WRITES):
+            planned = plan()
+            if lost:
+                yield lost if lost.action in planned else Result(lost.action, done=True)
+            budget = Budget(self.state, self.other_projects)
+            steps = (budget.allowed(action) for action in planned if action not in tried)
+            if self.writer is None or self.state.policy.mode is not Mode.AUTO:
+                yield from map(Result, steps)
+                return
+            idle: list[Action] = []
+            for step in steps:
+                if not (isinstance(step, Idle) or step in tried):
+                    break
+                idle.append(step)
+            else:
+                yield from (Result(step) for step in idle if isinstance(step, Idle) and (not tried or step.kind != "none"))
+                return
+            tried.append(step)
+            result = self._perform(step, self.writer)
+            lost = result if result and isinstance(result.error, LostReply) else None
+            if result and not lost:
+                yield result
+
+    def _perform(self, action: Action, writer: HealWriter) -> Result | None:
+        """None for a retry that the token's role does not allow: the next plan takes that into account."""
+        try:
+            perform(action, self.state, writer)
+        except (TokenRejected, ServerDown):
+            raise
+        except GitLabError as error:
+            if isinstance(action, Retry) and error.status == 403 and action.place is None:
+                self._retries_denied.add(action.job_id)
+                return None
+            return Result(action, error=error)
+        finally:
+            if isinstance(action, Retry | Rebase):
+                self.state = self.state.fresh()
+            elif action.place is None or action.place.on == "issues":
+                self.state.forget_issues()
+        return Result(action, done=True)
+
+    def _diagnose(self, failures: Iterable[Failure]) -> list[Diagnosis]:
+        """A finished job's log does not change, so it is read once in a run."""
+        found = list(failures)
+        key = tuple((each.run.pipeline.id, each.job and each.job.id) for each in found)
+        if key not in self._diagnoses:
+            self._diagnoses[key] = diagnose(self.state.reader, found, self.state.policy)
+        return self._diagnoses[key]

@@ -1,0 +1,168 @@
+"""The decide step for one merge request: a pure function from a case to what should happen next."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from msgspec import structs
+
+from autoheal import texts
+from autoheal.actions import Action, Idle, OpenIssue, Place, Rebase, Request, Retry, Say
+from autoheal.diagnosis import Diagnosis, Remedy
+from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_over
+from autoheal.merge_request.read import Case
+from forge import markdown as md
+from ledger.incidents import LABEL
+from ledger.markers import Marker, Notice, Requested, Split, StandsFor, Tied, Why, described
+from rules.policy import Policy
+from rules.settings.agents import Ask
+from rules.text import listed, quoted
+
+_FLAKE_SUSPECTED = "flake_suspected"
+_FAILS_ON_TARGET = "fails_on_target"
+_REBASED = "rebased"
+_SPLIT = "split"
+
+
+def plan(case: Case, policy: Policy) -> list[Action]:
+    return [*_ties(case), *_splits(case), *_about_the_failure(case, policy)]
+
+
+def _ties(case: Case) -> Iterator[Action]:
+    for incident in case.incidents:
+        if case.mr.iid not in incident.repairs:
+            yield tie(incident.issue.iid, case.mr.iid)
+
+
+def tie(issue: int, merge_request: int) -> Say:
+    text = md.own("!{} sets out to repair this. Its fix attempts count towards this incident.", merge_request)
+    markers = (Tied(merge_request=merge_request),)
+    return Say(kind="tie", summary=f"Recorded !{merge_request} as a repair.", place=Place("issues", issue), text=text, markers=markers)
+
+
+def _splits(case: Case) -> Iterator[Action]:
+    for name in case.verdict.split if case.verdict else ():
+        if case.talk.attempts.noticed(_SPLIT, name):
+            continue
+        marker = Split(merge_request=case.mr.iid, name=name)
+        if issue := next((each for each in case.own_issues if described(each, Split) == marker), None):
+            text = md.own("{} is split off into #{}.", md.code(name), issue.iid)
+            yield _notice(case, f"Linked the issue for {quoted(name)}.", text, Notice(topic=_SPLIT, key=name))
+        else:
+            description = md.own("A person asked to take {} out of !{} and to handle it separately.", md.code(name), case.mr.iid)
+            title = f"Split from !{case.mr.iid}: {name}"
+            yield OpenIssue(kind="split", summary=f"Filed an issue for {quoted(name)}.", title=title, description=description, marker=marker)
+
+
+def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
+    place, attempts = case.talk.place, case.talk.attempts
+    talk = case.side_talk or case.talk
+    standing = attempts.hand_over(case.head)
+    if standing and standing.why is not Why.NEEDS_PERSON:
+        return [Idle(summary="It has been handed over to a person.", place=place)]
+    if note := attempts.gave_up or talk.attempts.gave_up:
+        return [after_giving_up(place, note, case.head, policy)]
+    if request := attempts.request_for(case.head):
+        silence = after_silence(place, case.head, request.note.created_at, case.now, policy)
+        return [silence] if silence else deliveries(talk, talk.attempts.request_for(case.head) or request, policy)
+    if not all(run.is_finished for run in case.runs):
+        return [Idle(summary="Its pipeline has not finished.", place=place, soon=True)]
+    if not (case.diagnoses or case.refusals):
+        return [Idle(summary="Nothing has failed.", place=place)]
+    return _without_the_agent(case, policy) or _ask(case, policy)
+
+
+def _without_the_agent(case: Case, policy: Policy) -> list[Action]:
+    """Every request costs money. Empty if only the agent can help."""
+    place, attempts = case.talk.place, case.talk.attempts
+    own = [each for each in case.diagnoses if each.triage.fingerprint not in case.failing_on_target or each.remedy is not Remedy.AGENT]
+    if case.refusals:
+        return []
+    if not own:
+        return [_wait_for_target(case)]
+    if attempts.noticed(_FAILS_ON_TARGET, case.head) and (rebase := _catch_up(case)):
+        return rebase
+    remedies = {each.remedy if case.may_rerun else each.after_retry for each in own}
+    if Remedy.AGENT in remedies:
+        return []
+    if Remedy.PERSON not in remedies:
+        return [step for diagnosis in own for step in _retry(case, diagnosis)]
+    if attempts.hand_over(case.head):
+        return [Idle(summary="A person has been told.", place=place)]
+    unretried = "" if case.may_rerun else " It was not retried, because the heal token's role is not Developer."
+    message = f"{listed(each.name for each in own)} failed for a reason that no change of code mends.{unretried}"
+    return [hand_over(place, Why.NEEDS_PERSON, case.head, policy, message, texts.failures(own))]
+
+
+def _wait_for_target(case: Case) -> Action:
+    summary = "The same failure is on the target branch, so the agent is not asked."
+    if case.talk.attempts.noticed(_FAILS_ON_TARGET, case.head):
+        return Idle(summary=summary, place=case.talk.place)
+    text = md.text(f"{summary} This waits until that branch is repaired, and is then rebased.")
+    return _notice(case, summary, text, Notice(topic=_FAILS_ON_TARGET, key=case.head))
+
+
+def _catch_up(case: Case) -> list[Action]:
+    """The failure came from the target, which has been repaired since. If the rebase fails, the agent is asked."""
+    if case.mr.rebase_in_progress:
+        return [Idle(summary="It is being rebased.", place=case.talk.place)]
+    if case.talk.attempts.noticed(_REBASED, case.head) or not (case.is_behind and case.may_rerun and case.agent.rebase):
+        return []
+    summary = "The target branch is repaired, so it is being rebased."
+    notice = _notice(case, summary, md.text(summary), Notice(topic=_REBASED, key=case.head))
+    return [Rebase(summary="Rebased it on the repaired target branch.", place=case.talk.place), notice]
+
+
+def _retry(case: Case, diagnosis: Diagnosis) -> Iterator[Action]:
+    job, key = diagnosis.failure.job, f"{case.head} {diagnosis.name}"
+    assert job
+    if diagnosis.triage.suspected_flake and not case.talk.attempts.noticed(_FLAKE_SUSPECTED, key):
+        summary = f"{listed(diagnosis.test_names)} may be flaky, so {quoted(job.name)} is run once more."
+        yield _notice(case, summary, md.text(summary), Notice(topic=_FLAKE_SUSPECTED, key=key, names=diagnosis.test_names[:20]))
+    yield Retry(summary=f"Retried {quoted(job.name)}; no attempt is spent.", place=case.talk.place, job_id=job.id)
+
+
+def _ask(case: Case, policy: Policy) -> list[Action]:
+    place = case.talk.place
+    failed = tuple(dict.fromkeys([*(each.name for each in case.diagnoses), *(each.code for each in case.refusals)]))
+    evidence = md.paragraphs(texts.failures(case.diagnoses), texts.findings(case.refusals))
+    number = len(case.talk.attempts.commits) + case.spent_elsewhere + 1
+    if case.agent.ask is Ask.NONE:
+        return [Idle(summary="This agent is never asked; the verdict calls a person.", place=place)]
+    if number > policy.max_fix_attempts or any(each.attempts.hand_over(None) for each in case.incidents):
+        return [hand_over(place, Why.ATTEMPTS, case.head, policy, texts.attempts_used_up(policy, failed), evidence)]
+    heading = texts.attempt_heading(number, policy, case.head)
+    needs_person = any(code.startswith("human_only.") for code in failed)
+    text = md.paragraphs(
+        md.line(heading, md.own("· Please fix !{} and push to {}.", case.mr.iid, md.code(case.mr.source_branch))),
+        evidence,
+        texts.to_owners(policy, "If the human-only change is wanted, make it yourself. The agent is only asked to take it back.")
+        if needs_person
+        else md.Markdown(),
+        texts.earlier_attempts(case.earlier),
+        texts.rules(policy.for_agent(case.agent)),
+    )
+    marker = Requested(commit=case.head, agent=case.agent.id, failed=failed, by_job=bool(case.diagnoses))
+    summary = f"Asked the agent to fix {listed(failed)} (attempt {number} of {policy.max_fix_attempts})."
+    request = Request(summary=summary, place=place, text=text, markers=(marker,), agent=case.agent)
+    return [request if policy.merge_request_failures == "note" else _through_an_issue(case, request, marker, heading)]
+
+
+def _through_an_issue(case: Case, request: Request, marker: Requested, heading: md.Markdown) -> Action:
+    """The issue gets the request; the merge request gets a copy of its record, which is what counts."""
+    if case.side_talk is None:
+        return OpenIssue(
+            kind="issue",
+            summary=f"Filed an issue for the failure of !{case.mr.iid}.",
+            title=f"Fix the failure of !{case.mr.iid}",
+            description=md.own("!{} has failed. Each request below says how; the newest is the one to answer.", case.mr.iid),
+            marker=StandsFor(merge_request=case.mr.iid),
+            labels=(LABEL,),
+        )
+    if not case.side_talk.attempts.request_for(case.head):
+        return replace(request, place=case.side_talk.place)
+    text = md.own("{} · It is in #{}.", heading, case.side_talk.place.iid)
+    return _notice(case, "Recorded the request.", text, structs.replace(marker, is_copy=True))
+
+
+def _notice(case: Case, summary: str, text: md.Markdown, marker: Marker) -> Say:
+    return Say(kind="notice", summary=summary, place=case.talk.place, text=text, markers=(marker,))

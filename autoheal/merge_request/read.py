@@ -1,0 +1,130 @@
+"""The read step for one merge request."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import pairwise
+
+from autoheal.actions import Place
+from autoheal.diagnosis import Diagnosis
+from autoheal.follow_up import Conversation
+from autoheal.texts import Earlier
+from forge.facts import Issue, MergeRequest
+from ledger.attempts import Attempts, attempts_in
+from ledger.incidents import Incident, repaired_by
+from ledger.markers import Judged, StandsFor, described, latest
+from ledger.pipelines import Failure, Run, failures, whole_name
+from ledger.pushes import Whose
+from ledger.read.pipelines import read_head_runs
+from ledger.read.project import ProjectState
+from rules.reasons import Reason
+from rules.settings.agents import Agent
+from rules.words import Verdict
+
+Diagnose = Callable[[Iterable[Failure]], list[Diagnosis]]
+_READ_FROM_THE_PIPELINE = ("pipeline.job_failed", "pipeline.failed")
+_MOST_COMMITS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    now: datetime
+    mr: MergeRequest
+    agent: Agent
+    talk: Conversation
+    verdict: Judged | None
+    """The guard's, if it is about this head."""
+    incidents: tuple[Incident, ...] = ()
+    own_issues: tuple[Issue, ...] = ()
+    side_talk: Conversation | None = None
+    """The issue that carries its requests, where the policy wants one."""
+    runs: tuple[Run, ...] = ()
+    diagnoses: tuple[Diagnosis, ...] = ()
+    failing_on_target: frozenset[str] = frozenset()
+    """Fingerprints."""
+    spent_elsewhere: int = 0
+    """Attempts on its incident, on that incident's other repairs, and on closed merge requests of its branch."""
+    earlier: tuple[Earlier, ...] = ()
+    may_rerun: bool = False
+    is_behind: bool = False
+
+    @property
+    def head(self) -> str:
+        return self.mr.sha or ""
+
+    @property
+    def refusals(self) -> list[Reason]:
+        reasons = self.verdict.reasons if self.verdict else ()
+        return [each for each in reasons if each.verdict is Verdict.REFUSE and each.code not in _READ_FROM_THE_PIPELINE]
+
+
+def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> Case | None:
+    """None unless it is open and proven to be an agent's."""
+    work = state.authorship(mr) if mr.state == "opened" else None
+    agent = state.policy.agent(work.agent_ids[-1]) if work and work.whose is Whose.AGENT else None
+    if work is None or agent is None:
+        return None
+    notes = state.reader.merge_request_notes(mr.iid)
+    verdict = latest(notes, Judged, state.accounts)
+    live = [incident for incident in state.incidents if incident.is_live]
+    case = Case(
+        now=state.now(),
+        mr=mr,
+        agent=agent,
+        talk=Conversation(Place("merge_requests", mr.iid), mr.source_branch, mr.assignees, notes, attempts_in(notes, state.accounts)),
+        verdict=verdict.marker if verdict and verdict.marker.head == mr.sha else None,
+        incidents=tuple(repaired_by(mr, work, live)),
+        own_issues=tuple(state.own_issues),
+        side_talk=_side_talk(state, mr),
+    )
+    return case if case.talk.attempts.request_for(mr.sha) else _with_failures(state, case, diagnose)
+
+
+def _with_failures(state: ProjectState, case: Case, diagnose: Diagnose) -> Case:
+    runs = read_head_runs(state.reader, case.mr, case.talk.notes) or ()
+    case = replace(case, runs=runs)
+    failed = failures(runs, state.policy.for_agent(case.agent).jobs_required_for())
+    failed = [each for each in failed if not (each.job and state.reader_holds(each.job))]
+    if not all(run.is_finished for run in runs) or not (failed or case.refusals):
+        return case
+    names = {whole_name(failure.name) for failure in failed}
+    on_default = case.mr.target_branch == state.default_branch and not case.incidents
+    red = [each.failure for each in state.health.red if whole_name(each.failure.name) in names] if names and on_default else []
+    return replace(
+        case,
+        diagnoses=tuple(diagnose(failed)),
+        failing_on_target=frozenset(each.triage.fingerprint for each in diagnose(red)),
+        spent_elsewhere=_spent_elsewhere(state, case),
+        earlier=_earlier(state, case.talk.attempts, case.head, state.tips[case.mr.target_branch]),
+        may_rerun=state.healer_is_developer,
+        is_behind=not state.mirror.contains(case.head, state.tips[case.mr.target_branch]),
+    )
+
+
+def _side_talk(state: ProjectState, mr: MergeRequest) -> Conversation | None:
+    own = StandsFor(merge_request=mr.iid)
+    issue = next((each for each in state.own_issues if described(each, StandsFor) == own), None)
+    if issue is None or state.policy.merge_request_failures != "issue":
+        return None
+    notes = state.reader.issue_notes(issue.iid)
+    return Conversation(Place("issues", issue.iid), mr.source_branch, issue.assignees, notes, attempts_in(notes, state.accounts))
+
+
+def _spent_elsewhere(state: ProjectState, case: Case) -> int:
+    """Closing a merge request and opening another does not start the count again."""
+    mr = case.mr
+    closed = state.reader.merge_requests("closed", source_branch=mr.source_branch)
+    others = {each.iid for each in closed if not each.is_fork}
+    others |= {iid for incident in case.incidents for iid in incident.repairs}
+    on_incidents = max((len(incident.attempts.commits) for incident in case.incidents), default=0)
+    return on_incidents + sum(len(state.attempts_on(iid).commits) for iid in others - {mr.iid})
+
+
+def _earlier(state: ProjectState, attempts: Attempts, head: str, target: str) -> tuple[Earlier, ...]:
+    requests = {request.marker.commit: request.marker for request in attempts.requests}
+    earlier = []
+    for asked_at, answer in pairwise([*requests, head]):
+        known = state.mirror.obtain(asked_at) and state.mirror.obtain(answer)
+        commits = state.mirror.commits(answer, f"^{asked_at}", f"^{target}") if known else ()
+        earlier.append(Earlier(requests[asked_at].failed, commits[-_MOST_COMMITS:]))
+    return tuple(earlier)

@@ -1,0 +1,51 @@
+"""`mergeguard merge-guard` and `mergeguard request-fix`"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from mergeguard.cli.console import FILE, Console, Exit, command
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_SWEEP_OPTIONS = (
+    click.option("--url", metavar="URL", help="The GitLab server.  [default: CI_SERVER_URL]"),
+    click.option("--ca-file", type=FILE, help="The server's CA certificates.  [default: CI_SERVER_TLS_CA_FILE]"),
+    click.option("--project", "projects", metavar="PROJECT", multiple=True, help="A path, id or URL; repeatable."),
+    click.option("--group", metavar="GROUP", help="Every project of this group and its subgroups."),
+    click.option("--only", metavar="PROJECT", help="Of those projects, only this one."),
+    click.option("--mr", type=click.IntRange(min=1), metavar="IID", help="Only this merge request."),
+    click.option("--wait", type=click.FloatRange(0, 86_400), default=0, metavar="SECONDS", help="Poll this long for what clears by itself."),
+    click.option("--dry-run", is_flag=True, help="Decide, but write nothing."),
+)
+
+
+def sweep_options(function: F) -> F:
+    for option in reversed(_SWEEP_OPTIONS):
+        function = option(function)
+    return function
+
+
+@command("merge-guard")
+@sweep_options
+def merge_guard(console: Console, **options: Any) -> Exit:
+    """Judge agents' merge requests, and merge those that earned it.
+
+    Needs MERGEGUARD_MERGE_TOKEN. Rebasing also needs MERGEGUARD_HEAL_TOKEN.
+    """
+    from mergeguard.jobs.merge_guard import run
+
+    return run(console, **options)
+
+
+@command("request-fix")
+@sweep_options
+def request_fix(console: Console, **options: Any) -> Exit:
+    """Send failures back to the agent, or to a person.
+
+    Needs MERGEGUARD_HEAL_TOKEN.
+    """
+    from mergeguard.jobs.request_fix import run
+
+    return run(console, **options)

@@ -1,0 +1,92 @@
+"""The `merge-guard` job."""
+
+from typing import Any
+
+from forge.connection import HEAL_TOKEN, MERGE_TOKEN
+from forge.facts import MergeRequest
+from forge.writers import HealWriter, MergeWriter
+from guard.judge import Guard, Judgement
+from ledger.read.project import ProjectState
+from mergeguard.cli.console import Console, Exit
+from mergeguard.jobs.session import Session, finish, open_session, reported
+from rules.reasons import Reason
+from rules.text import counted, one_line, shortened
+from rules.words import Verdict
+
+_CLEARS_SOON = frozenset(
+    {
+        "done.still_working",
+        "gitlab.checking",
+        "identity.unproven",
+        "mr.changing",
+        "pipeline.before_retarget",
+        "pipeline.not_for_head",
+        "pipeline.running",
+    }
+)
+_COLOURS = {"ignore": "dim", "refuse": "red", "hold": "yellow", "wait": "cyan", "merge": "green"}
+
+
+def run(console: Console, **options: Any) -> Exit:
+    session = open_session(console, MERGE_TOKEN, **options)
+    results: dict[tuple[str, int], dict[str, Any]] = {}
+    with reported(session.sweep):
+        session.sweep.run(lambda state, iids: _visit(session, state, iids, results))
+    if not console.wants_json and (results or not session.sweep.problems):
+        _show(console, list(results.values()), session.sweep.scope.dry_run)
+    return finish(console, session.sweep, {"merge_requests": list(results.values())})
+
+
+def _visit(session: Session, state: ProjectState, iids: set[int] | None, results: dict[tuple[str, int], dict[str, Any]]) -> set[int]:
+    sweep, project = session.sweep, state.project
+    heal = session.transports.get(HEAL_TOKEN)
+    writer = None if sweep.scope.dry_run else MergeWriter(session.transports[MERGE_TOKEN], project.id)
+    guard = Guard(state, writer, HealWriter(heal, project.id) if heal else None)
+    listed: dict[int, MergeRequest | None] = dict.fromkeys(sorted(iids)) if iids else {mr.iid: mr for mr in state.open_merge_requests}
+    again = set()
+    for iid, mr in listed.items():
+        with sweep.isolated(project.path_with_namespace, iid):
+            judgement = guard.judge(mr or state.reader.merge_request(iid), is_listed=mr is not None)
+            results[project.path_with_namespace, iid] = _described(judgement, guard.state)
+            if judgement.decision.verdict is Verdict.WAIT and judgement.decision.codes <= _CLEARS_SOON:
+                again.add(iid)
+    if iids is None:
+        guard.write_notes_due()
+    return again
+
+
+def _described(judgement: Judgement, state: ProjectState) -> dict[str, Any]:
+    mr = judgement.snapshot.mr
+    return {
+        "project": state.project.path_with_namespace,
+        "iid": mr.iid,
+        "sha": mr.sha,
+        "verdict": judgement.decision.verdict,
+        "merged": judgement.merged,
+        "reasons": [_reason(each) for each in judgement.decision.reasons],
+        "rebased": judgement.rebased,
+        "mode": state.policy.mode,
+        "title": mr.title,
+        "url": mr.web_url,
+    }
+
+
+def _reason(reason: Reason) -> dict[str, str]:
+    return {"code": reason.code, "message": reason.message, "actor": reason.actor, "remedy": reason.remedy, "place": reason.place, "url": reason.url}
+
+
+def _show(console: Console, results: list[dict[str, Any]], dry_run: bool) -> None:
+    """In a sweep, people's merge requests are only counted."""
+    shown = [each for each in results if len(results) == 1 or [r["code"] for r in each["reasons"]] != ["identity.not_agent"]]
+    for each in shown:
+        verdict = "merged" if each["merged"] else each["verdict"]
+        mode = "" if each["mode"] == "auto" else f" ({each['mode']} mode)"
+        name = f"{each['project']}!{each['iid']}"
+        console.say((f"{verdict:<7}", _COLOURS[each["verdict"]]), (name, "bold"), f" {(each['sha'] or '')[:8]} {shortened(one_line(each['title']), 60)}", (mode, "dim"))
+        for reason in each["reasons"]:
+            console.say("       ", (reason["code"], "dim"), f" {one_line(reason['message'])}")
+            if reason["remedy"] != "Nothing.":
+                console.say(f"         → {one_line(reason['remedy'])}")
+    merged, others = sum(each["merged"] for each in results), len(results) - len(shown)
+    closing = f"{counted(len(results), 'merge request')}, {merged} merged" + (f", {others} left alone as not an agent's" if others else "")
+    console.say((closing + (". Dry run: nothing was written." if dry_run else "."), "dim"))

@@ -1,0 +1,95 @@
+"""The `request-fix` job."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from autoheal.actions import Idle
+from autoheal.healer import Healer, Result
+from forge.connection import HEAL_TOKEN
+from forge.facts import MergeRequest
+from forge.writers import HealWriter
+from ledger.read.project import ProjectState
+from mergeguard.cli.console import Console, Exit
+from mergeguard.jobs.session import Session, finish, open_session, reported
+from mergeguard.sweep import Problem
+from rules.text import one_line
+
+_BRANCHES = 0
+"""Stands for a project's branches among the merge request numbers that are worth another look."""
+
+
+def run(console: Console, **options: Any) -> Exit:
+    job = _Job(console, open_session(console, HEAL_TOKEN, **options))
+    with reported(job.sweep):
+        job.sweep.run(job.visit)
+    actions = [*job.written, *(each for waiting in job.unwritten.values() for each in waiting)]
+    if not console.wants_json and (actions or not job.sweep.problems):
+        _show(console, actions)
+    return finish(console, job.sweep, {"actions": actions})
+
+
+class _Job:
+    def __init__(self, console: Console, session: Session) -> None:
+        self.console = console
+        self.sweep = session.sweep
+        self.transport = session.transports[HEAL_TOKEN]
+        self.written: list[dict[str, Any]] = []
+        self.unwritten: dict[tuple[str, object], list[dict[str, Any]]] = {}
+        """Only the last look at each subject counts."""
+
+    def visit(self, state: ProjectState, iids: set[int] | None) -> set[int]:
+        if not state.policy.agents:
+            return set()
+        project = state.project
+        if state.access.merger is None and not state.policy.guard_accounts:
+            remedy = "Set MERGEGUARD_MERGE_TOKEN here too, or list its account under `guard_accounts`."
+            self.console.warn(f"{project.path_with_namespace}: verdicts cannot be read, only failed jobs. {remedy}")
+        writer = None if self.sweep.scope.dry_run else HealWriter(self.transport, project.id)
+        healer = Healer(state, writer, lambda: self.sweep.others(project))
+        mrs: dict[int, MergeRequest | None] = dict.fromkeys(sorted(iids - {_BRANCHES})) if iids else {mr.iid: mr for mr in state.open_merge_requests}
+        again = set()
+        for iid, mr in mrs.items():
+            with self.sweep.isolated(project.path_with_namespace, iid):
+                results = healer.merge_request(mr or state.reader.merge_request(iid), is_listed=mr is not None)
+                again |= {iid} if self._collect(state, iid, results) else set()
+        if iids is None or _BRANCHES in iids:
+            self._collect(state, None, healer.tidy())
+            for branch, owner in healer.branches().items():
+                with self.sweep.isolated(project.path_with_namespace):
+                    again |= {_BRANCHES} if self._collect(state, branch, healer.branch(branch, owner)) else set()
+        return again
+
+    def _collect(self, state: ProjectState, subject: int | str | None, results: Iterable[Result]) -> bool:
+        """Whether the subject is worth another look soon."""
+        path, soon = state.project.path_with_namespace, False
+        unwritten = self.unwritten[path, subject] = []
+        for result in results:
+            action, place = result.action, result.action.place
+            if result.error:
+                self.sweep.problems.append(Problem(path, subject if isinstance(subject, int) else None, result.error))
+                continue
+            soon |= isinstance(action, Idle) and action.soon
+            (self.written if result.done else unwritten).append(
+                {
+                    "project": path,
+                    "merge_request": place.iid if place and place.on == "merge_requests" else None,
+                    "issue": place.iid if place and place.on == "issues" else None,
+                    "action": action.kind,
+                    "done": result.done,
+                    "planned": not (result.done or isinstance(action, Idle)),
+                    "message": action.summary,
+                    "mode": state.policy.mode,
+                }
+            )
+        return soon
+
+
+def _show(console: Console, actions: list[dict[str, Any]]) -> None:
+    for each in actions:
+        number = f"!{each['merge_request']}" if each["merge_request"] else f"#{each['issue']}" if each["issue"] else ""
+        why_not = "a dry run" if each["mode"] == "auto" else f"{each['mode']} mode"
+        note = f" (not done: {why_not})" if each["planned"] else ""
+        label = (f"{each['action']:<12}", "green" if each["done"] else "dim")
+        console.say(label, (each["project"] + number, "bold"), f" {one_line(each['message'])}", (note, "yellow"))
+    if not actions:
+        console.say("Nothing needs a fix.")

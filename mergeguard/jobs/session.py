@@ -1,0 +1,83 @@
+"""What each trusted job does before and after its own work."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from forge.connection import HEAL_TOKEN, MERGE_TOKEN, connection_from, server_url
+from forge.errors import GitLabError
+from forge.reader import Server
+from forge.transport import Transport
+from mergeguard.cli.console import Console, Exit
+from mergeguard.sweep import Problem, Scope, Sweep
+from rules.errors import MergeguardError
+from rules.text import one_line
+
+
+@dataclass(frozen=True)
+class Session:
+    sweep: Sweep
+    transports: dict[str, Transport]
+    """By the name of the token's variable."""
+
+
+def open_session(console: Console, token_name: str, url: str | None, ca_file: Path | None, **options: Any) -> Session:
+    """The other token is optional. It says whose markers count, and a dead one stops nothing."""
+    scope = _checked(Scope(**options))
+    address = server_url(url)
+    connection = connection_from(token_name, address, ca_file)
+    if connection is None:
+        remedy = "Set it to a token with the `api` scope, as a protected and masked variable of the guard project."
+        raise MergeguardError(f"{token_name} is not set.", remedy)
+    transports = {token_name: Transport(connection)}
+    server = Server(transports[token_name])
+    users = {token_name: server.me()}
+    other_name = HEAL_TOKEN if token_name == MERGE_TOKEN else MERGE_TOKEN
+    if other := connection_from(other_name, address, ca_file):
+        try:
+            users[other_name] = Server(transport := Transport(other)).me()
+            transports[other_name] = transport
+        except GitLabError as error:
+            if error.status not in (401, 403):
+                raise
+            console.warn(f"{error.cause} Carrying on without it. {error.remedy}")
+    return Session(Sweep(server, scope, users.get(MERGE_TOKEN), users.get(HEAL_TOKEN)), transports)
+
+
+@contextmanager
+def reported(sweep: Sweep) -> Iterator[None]:
+    """What was done before a fatal error is still reported."""
+    try:
+        yield
+    except MergeguardError as error:
+        sweep.problems.append(Problem("", None, error))
+
+
+def finish(console: Console, sweep: Sweep, document: dict[str, Any]) -> Exit:
+    errors = [
+        {"project": each.project, "iid": each.iid, "cause": each.error.cause, "remedy": each.error.remedy}
+        for each in sweep.problems
+    ]
+    for problem in sweep.problems:
+        place = one_line(problem.project) + (f"!{problem.iid}" if problem.iid else "")
+        console.complain(MergeguardError(f"{place}: {problem.error.cause}".removeprefix(": "), problem.error.remedy))
+    if console.wants_json:
+        console.emit({**document, "dry_run": sweep.scope.dry_run, "errors": errors})
+    return Exit.UNDECIDED if errors else Exit.FINE
+
+
+def _checked(scope: Scope) -> Scope:
+    if not (scope.projects or scope.group):
+        raise MergeguardError("No project is named.", "Pass `--project` or `--group`.")
+    if scope.mr and not scope.only and (scope.group or len(scope.projects) > 1):
+        raise MergeguardError("`--mr` is a number within one project.", "Pass one `--project`, or add `--only`.")
+    in_ci = "GITLAB_CI" in os.environ or "CI_COMMIT_REF_PROTECTED" in os.environ
+    if in_ci and not scope.dry_run and os.environ.get("CI_COMMIT_REF_PROTECTED") != "true":
+        raise MergeguardError(
+            "This job runs on a ref that is not protected, where anyone who can push decides what it does.",
+            "Run it on the guard project's protected branch, or pass `--dry-run`.",
+        )
+    return scope
