@@ -4,7 +4,18 @@ import base64
 import json
 from typing import assert_never
 
-from autoheal.actions import Action, Assign, Idle, OpenIssue, Rebase, Request, Retry, Say, SetState, StartAgent
+from autoheal.actions import (
+    Action,
+    Assign,
+    Idle,
+    OpenIssue,
+    Rebase,
+    Request,
+    Retry,
+    Say,
+    SetState,
+    StartAgent,
+)
 from autoheal.follow_up import AGENT_STARTED
 from forge import markdown as md
 from forge.reader import ProjectReader
@@ -56,7 +67,9 @@ def _username(agent: Agent, state: ProjectState) -> str:
         return agent.username
     if user := state.access.server.user(agent.id):
         return user.username
-    raise MergeguardError(f"GitLab knows no user {agent.id}.", "Correct that id under `agents` in the policy.")
+    raise MergeguardError(
+        f"GitLab knows no user {agent.id}.", "Correct that id under `agents` in the policy."
+    )
 
 
 def _start_agent(action: StartAgent, state: ProjectState, writer: HealWriter) -> None:
@@ -68,7 +81,14 @@ def _start_agent(action: StartAgent, state: ProjectState, writer: HealWriter) ->
     reader = ProjectReader(server.transport, runner.id)
     since = action.request.created_at.isoformat()
     recent = reader.branch_pipelines(ref, _AGENT_PIPELINES_SEARCHED, source="api", updated_after=since)
-    started = next((each for each in recent if (reader.variables(each.id) or {}).get("MERGEGUARD_REQUEST_ID") == request_id), None)
+    started = next(
+        (
+            each
+            for each in recent
+            if (reader.variables(each.id) or {}).get("MERGEGUARD_REQUEST_ID") == request_id
+        ),
+        None,
+    )
     if started is None:
         about = state.reader.issue(place.iid).description if place.on == "issues" else ""
         request = {
@@ -81,4 +101,6 @@ def _start_agent(action: StartAgent, state: ProjectState, writer: HealWriter) ->
         variables = {"MERGEGUARD_REQUEST_ID": request_id, "MERGEGUARD_REQUEST": payload}
         started = HealWriter(server.transport, runner.id).start_pipeline(ref, variables)
     text = md.own("The agent runs in {}.", md.link(md.own("pipeline {}", started.id), started.web_url))
-    writer.post_note(place.on, place.iid, marked(text, Notice(topic=AGENT_STARTED, key=str(action.request.id))))
+    writer.post_note(
+        place.on, place.iid, marked(text, Notice(topic=AGENT_STARTED, key=str(action.request.id)))
+    )

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from forge.facts import Note
 from forge.markdown import Markdown
 from forge.writers import Noteable
-from ledger.markers import Marker, Opened, Requested
+from ledger.markers import Marker
 from rules.settings.agents import Agent
 
 

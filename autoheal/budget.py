@@ -34,8 +34,10 @@ class Budget:
         state, cap = self.state, self.state.policy.max_requests_per_day
         since = state.now() - _DAY
         mrs = state.reader.merge_requests("all", updated_after=since.isoformat())
-        issues = [issue for author in state.issue_authors for issue in state.reader.issues(since, author_id=author)]
-        if sum(each.user_notes_count for each in (*mrs, *issues)) < cap:
+        issues = [
+            issue for author in state.issue_authors for issue in state.reader.issues(since, author_id=author)
+        ]
+        if sum(mr.user_notes_count for mr in mrs) + sum(each.user_notes_count for each in issues) < cap:
             return request  # There are not even that many notes.
         pushed = {push.branch for push in state.push_log.recent() if push.user_id in state.accounts.agents}
         notes: list[Note] = []
@@ -48,7 +50,7 @@ class Budget:
         # A request that went to an issue is also recorded, unaddressed, on its merge request.
         if sum(not each.marker.is_copy for each in recorded(today, Requested, state.accounts)) < cap:
             return request
-        message = f"The cap of {counted(cap, 'request')} to agents in 24 hours is reached. Failures wait until there is room."
+        message = f"The cap of {counted(cap, 'request')} to agents in 24 hours is reached; failures wait."
         told = any(each.marker.topic == _DAILY_CAP for each in recorded(today, Notice, state.accounts))
         return self._held_back(message, _DAILY_CAP, None if told else request.place)
 
@@ -56,14 +58,20 @@ class Budget:
         policy, own = self.state.policy, open_issues(self.state)
         if len(own) >= policy.max_open_issues:
             cap = f"{counted(policy.max_open_issues, 'open autoheal issue')}"
-        elif (most := policy.max_open_issues_in_group) is not None and most <= len(own) + self._open_elsewhere():
+        elif (most := policy.max_open_issues_in_group) is not None and most <= len(
+            own
+        ) + self._open_elsewhere():
             cap = f"{counted(most, 'open autoheal issue')} in the group"
         else:
             return action
-        message = f"The cap of {cap} is reached. A further failure will be filed when there is room: {action.title}"
+        message = (
+            f"The cap of {cap} is reached. A further failure will be filed when there is room: {action.title}"
+        )
         notes = (note for issue in own for note in self.state.reader.issue_notes(issue.iid))
         told = any(each.marker.topic == _ISSUE_CAP for each in recorded(notes, Notice, self.state.accounts))
-        return self._held_back(message, _ISSUE_CAP, Place("issues", own[-1].iid) if own and not told else None)
+        return self._held_back(
+            message, _ISSUE_CAP, Place("issues", own[-1].iid) if own and not told else None
+        )
 
     def _open_elsewhere(self) -> int:
         return sum(len(open_issues(other)) for other in self.other_projects())
@@ -72,11 +80,15 @@ class Budget:
         if tell_at is None:
             return Idle(kind="held_back", summary=message)
         text = texts.to_owners(self.state.policy, message)
-        return Say(kind="held_back", summary=message, place=tell_at, text=text, markers=(Notice(topic=topic),))
+        return Say(
+            kind="held_back", summary=message, place=tell_at, text=text, markers=(Notice(topic=topic),)
+        )
 
 
 def open_issues(state: ProjectState) -> list[Issue]:
     """An incident that an agent closed is still live, and will be reopened."""
     incidents = [incident.issue for incident in state.incidents if incident.is_live]
-    for_merge_requests = [each for each in state.own_issues if each.state == "opened" and described(each, StandsFor)]
+    for_merge_requests = [
+        each for each in state.own_issues if each.state == "opened" and described(each, StandsFor)
+    ]
     return sorted([*incidents, *for_merge_requests], key=lambda issue: issue.iid)

@@ -39,7 +39,11 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
         job, run = self.failure.job, self.failure.run
         first_try = job is not None and len(run.attempts_of(job.name)) == 1 and not run.failed_before
         may_be_luck = self.triage.kind is FailureClass.INFRASTRUCTURE or self.triage.suspected_flake
-        return Remedy.RETRY if first_try and may_be_luck and self.failure.cause_group != "setup" else self.after_retry
+        return (
+            Remedy.RETRY
+            if first_try and may_be_luck and self.failure.cause_group != "setup"
+            else self.after_retry
+        )
 
     @property
     def after_retry(self) -> Remedy:
@@ -51,14 +55,22 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
 
 def diagnose(reader: ProjectReader, failures: Iterable[Failure], policy: Policy) -> list[Diagnosis]:
     found = list(failures)[:MOST_DIAGNOSED]
-    reports = {number: reader.test_report(number) for number in {each.run.pipeline.id for each in found if each.job}}
+    reports = {
+        number: reader.test_report(number) for number in {each.run.pipeline.id for each in found if each.job}
+    }
     diagnoses = []
     for failure in found:
         job, pipeline = failure.job, failure.run.pipeline
         suites = reports[pipeline.id].test_suites if job else ()
-        cases = (case for suite in suites if is_named(failure.name, [suite.name]) for case in suite.test_cases)
+        cases = (
+            case for suite in suites if is_named(failure.name, [suite.name]) for case in suite.test_cases
+        )
         failed = tuple(case for case in cases if case.status in ("failed", "error"))
-        log = reader.job_log(job.id) if job and job in failure.run.attempts else (pipeline.yaml_errors or "").encode()
+        log = (
+            reader.job_log(job.id)
+            if job and job in failure.run.attempts
+            else (pipeline.yaml_errors or "").encode()
+        )
         reason = (job and job.failure_reason) or ""
         result = triage(log, policy, failure_reason=reason, failed_tests=[case.name for case in failed])
         diagnoses.append(Diagnosis(failure=failure, triage=result, failed_tests=failed))

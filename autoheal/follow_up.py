@@ -54,10 +54,16 @@ def deliveries(talk: Conversation, request: Marked[Requested], policy: Policy) -
         return steps
     is_new_issue = talk.place.on == "issues" and request == talk.attempts.requests[0]
     later = (note for note in talk.notes if note.system and note.id > request.note.id)
-    was_assigned = any(user.id == agent.id for user in talk.assignees) or any("assigned to" in note.body for note in later)
+    was_assigned = any(user.id == agent.id for user in talk.assignees) or any(
+        "assigned to" in note.body for note in later
+    )
     if (agent.ask is Ask.ASSIGN or is_new_issue) and not was_assigned:
         steps.append(Assign(summary="Assigned the agent.", place=talk.place, agent=agent))
     if agent.ask is Ask.PIPELINE and not talk.attempts.noticed(AGENT_STARTED, str(request.note.id)):
         summary = "Started the agent's pipeline."
-        steps.append(StartAgent(summary=summary, place=talk.place, agent=agent, branch=talk.branch, request=request.note))
+        steps.append(
+            StartAgent(
+                summary=summary, place=talk.place, agent=agent, branch=talk.branch, request=request.note
+            )
+        )
     return steps or [Idle(summary="The agent has been asked and has not answered yet.", place=talk.place)]

@@ -42,7 +42,7 @@ class Healer:
     state: ProjectState
     writer: HealWriter | None
     other_projects: Callable[[], Iterable[ProjectState]]
-    _diagnoses: dict[tuple[int, int | None], list[Diagnosis]] = field(default_factory=dict)
+    _diagnoses: dict[tuple[object, ...], list[Diagnosis]] = field(default_factory=dict)
     _retries_denied: set[int] = field(default_factory=set)
 
     def merge_request(self, mr: MergeRequest, *, is_listed: bool = False) -> Iterator[Result]:
@@ -80,12 +80,20 @@ class Healer:
         for issue in state.own_issues:
             marker = described(issue, StandsFor)
             if marker and issue.state == "opened" and marker.merge_request not in open_mrs:
-                yield SetState(kind="close", summary="Its merge request is no longer open.", place=Place("issues", issue.iid))
+                yield SetState(
+                    kind="close",
+                    summary="Its merge request is no longer open.",
+                    place=Place("issues", issue.iid),
+                )
         shared = {state.default_branch, *state.policy.repair_branches}
         for incident in (each for each in state.incidents if each.opened.branch not in shared):
             branch = incident.opened.branch
-            if incident.is_live and (branch not in state.tips or state.reader.merge_requests("all", source_branch=branch)):
-                yield branch_plan.resolve(incident, "Its branch is gone, or has a merge request that takes over from here.")
+            if incident.is_live and (
+                branch not in state.tips or state.reader.merge_requests("all", source_branch=branch)
+            ):
+                yield branch_plan.resolve(
+                    incident, "Its branch is gone, or has a merge request that takes over from here."
+                )
             elif incident.resolved and incident.issue.state != "closed":
                 yield SetState(kind="close", summary="Closed it.", place=Place("issues", incident.issue.iid))
 
@@ -107,7 +115,11 @@ class Healer:
                     break
                 idle.append(step)
             else:
-                yield from (Result(step) for step in idle if isinstance(step, Idle) and (not tried or step.kind != "none"))
+                yield from (
+                    Result(step)
+                    for step in idle
+                    if isinstance(step, Idle) and (not tried or step.kind != "none")
+                )
                 return
             tried.append(step)
             result = self._perform(step, self.writer)

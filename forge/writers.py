@@ -60,7 +60,9 @@ class HealWriter(_Writer):
         """GitLab drops an assignee that it does not accept without a word."""
         now = self._write("PUT", f"{on}/{iid}", facts.Assigned, assignee_ids=[user_id or 0])
         if user_id and all(user.id != user_id for user in now.assignees):
-            raise GitLabError(f"GitLab did not assign the user {user_id}.", "Make the agent a member of the project.")
+            raise GitLabError(
+                f"GitLab did not assign the user {user_id}.", "Make the agent a member of the project."
+            )
 
     def set_issue_state(self, iid: int, event: Literal["close", "reopen"]) -> None:
         self._write("PUT", f"issues/{iid}", object, state_event=event)

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-import msgspec
 from msgspec import structs
 
 from forge.diff import Diff
@@ -13,9 +12,9 @@ from gates.change import Change, Request
 from gates.runner import run_gate, turned_on
 from gates.static import STATIC_GATES
 from guard.snapshot import Observation, Snapshot
-from ledger.read.pipelines import REPORTS_FOLDER
+from ledger.read.pipelines import read_hold
 from ledger.read.project import ProjectState
-from rules.policy import RUNNING_GATE_JOBS, Policy
+from rules.policy import Policy
 from rules.text import one_line
 from rules.words import Finding, GateResult, Outcome
 
@@ -110,24 +109,16 @@ def _weakened_by_repair(
 
 
 def _holds_of_running_gates(state: ProjectState, snapshot: Snapshot) -> Iterator[GateResult]:
-    """A hold ends its job with a warning. The job's report makes it something that a person can answer."""
+    """The job cannot know that the change is a repair, where a hold is a failure."""
     jobs = (job for top in snapshot.runs or () for run in top.family() for job in run.jobs)
     in_repair = snapshot.target.repairs or any(
         request.marker.by_job for request in snapshot.attempts.requests
     )
-    for job in jobs:
-        if job.name in RUNNING_GATE_JOBS and job.status == "failed" and job.allow_failure:
-            try:
-                report = state.reader.artifact(job.id, f"{REPORTS_FOLDER}/{job.name}.json") or b""
-                result = msgspec.json.decode(report, type=GateResult)
-            except (msgspec.MsgspecError, RecursionError, UnicodeError):
-                continue
-            holds = [finding for finding in result.findings if finding.outcome is Outcome.HOLD]
-            if result.outcome is Outcome.HOLD and holds:
-                outcome = Outcome.FAIL if in_repair else Outcome.HOLD
-                yield GateResult.of(
-                    job.name, (structs.replace(finding, outcome=outcome) for finding in holds)
-                )
+    outcome = Outcome.FAIL if in_repair else Outcome.HOLD
+    for result in filter(None, (read_hold(state.reader, job) for job in jobs)):
+        yield GateResult.of(
+            result.gate, (structs.replace(finding, outcome=outcome) for finding in result.findings)
+        )
 
 
 def _key(finding: Finding, diff: Diff) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct, structs
 
+from forge.errors import GitLabError
 from forge.facts import MergeRequest
 from forge.writers import HealWriter, MergeWriter
 from guard.decide import Decision, decide
@@ -108,8 +109,7 @@ class Guard:
         rebased = self.rebaser is not None and self._is_next_to_rebase(snapshot, decision)
         if rebased and self.rebaser:
             self._rebased_onto.add(snapshot.mr.target_branch)
-            self.rebaser.rebase(snapshot.mr.iid)
-            publisher.see(structs.replace(snapshot.mr, rebase_in_progress=True, merge_error=None))
+            publisher.see(_rebase(self.rebaser, snapshot.mr))
             decision = decide(publisher.snapshot, policy)
             decision = structs.replace(decision, record=structs.replace(decision.record, rebase_asked=True))
         publisher.publish(decision)
@@ -147,3 +147,13 @@ class Guard:
         ):
             return False
         return state.mirror.contains(last.after or "", state.tips[mr.target_branch])
+
+
+def _rebase(rebaser: HealWriter, mr: MergeRequest) -> MergeRequest:
+    """A rebase that is refused is treated as one that never comes: it reaches a person at the deadline."""
+    try:
+        rebaser.rebase(mr.iid)
+    except GitLabError as error:
+        if error.status not in (403, 409):
+            raise
+    return structs.replace(mr, rebase_in_progress=True, merge_error=None)

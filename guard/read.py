@@ -8,7 +8,6 @@ from forge.diff import Diff
 from forge.facts import MergeRequest, User
 from guard.findings import read_findings
 from guard.snapshot import Landing, Snapshot, Target
-from ledger.accounts import DEVELOPER
 from ledger.answers import looks_like_answer
 from ledger.incidents import repaired_by
 from ledger.pipelines import Run

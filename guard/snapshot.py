@@ -125,4 +125,4 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     def policies(self, policy: Policy) -> list[Policy]:
         """Work that several agents pushed has to satisfy the rules of each."""
         agents = [policy.agent(agent_id) for agent_id in self.authorship.agent_ids] or [None]
-        return list(dict.fromkeys(policy.for_agent(agent) for agent in agents))
+        return [policy.for_agent(agent) for agent in agents]

@@ -10,7 +10,6 @@ from ledger.accounts import Accounts
 from ledger.attempts import Attempts, attempts_in
 from ledger.markers import Opened, Resolved, Tied, described, recorded
 from ledger.pushes import Authorship
-from rules.errors import MergeguardError
 
 LABEL = "mergeguard-autoheal"
 
@@ -20,6 +19,7 @@ class Incident(Struct, frozen=True, kw_only=True):
     opened: Opened
     confirmed: bool
     """Its record is in a note. Until then there is only the description, which a Developer can edit."""
+    notes: tuple[Note, ...]
     attempts: Attempts
     repairs: tuple[int, ...]
     resolved: bool
@@ -41,6 +41,7 @@ def incident_from(issue: Issue, notes: Iterable[Note], accounts: Accounts) -> In
         issue=issue,
         opened=opened,
         confirmed=bool(confirmed),
+        notes=tuple(every),
         attempts=attempts_in(every, accounts),
         repairs=tuple(dict.fromkeys(found.marker.merge_request for found in recorded(every, Tied, accounts))),
         resolved=bool(recorded(every, Resolved, accounts)),

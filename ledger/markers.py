@@ -101,6 +101,8 @@ class Requested(Marker, frozen=True, kw_only=True):
     """Job names and reason codes."""
     by_job: bool = False
     """A job failed, as opposed to the guard refusing."""
+    is_copy: bool = False
+    """The request itself went to an issue."""
 
 
 class Why(StrEnum):
@@ -159,6 +161,10 @@ class Marked(Struct, Generic[M], frozen=True):
 
 def marked(body: markdown.Markdown, *markers: Marker) -> markdown.Markdown:
     return markdown.paragraphs(body, *map(_comment, markers))
+
+
+def without_markers(text: str) -> str:
+    return _MARKER_LINE.sub("", text).strip()
 
 
 def has_marker(text: str) -> bool:

@@ -65,7 +65,9 @@ class Sweep:
                         kept.enter_context(stack.pop_all())
             while pending and (left := (deadline - clock.now()).total_seconds()) > 0:
                 transport.pause(min(_POLL_SECONDS, left))
-                pending = [(access, again) for access, iids in pending if (again := self._visit(visit, access, iids))]
+                pending = [
+                    (access, again) for access, iids in pending if (again := self._visit(visit, access, iids))
+                ]
 
     @contextmanager
     def isolated(self, project: str, iid: int | None = None) -> Iterator[None]:
@@ -100,10 +102,25 @@ class Sweep:
     def _access(self, project: Project, stack: ExitStack) -> Access:
         connection = self.server.transport.connection
         mirror = cache(lambda: stack.enter_context(open_mirror(connection, project.path_with_namespace)))
-        return Access(self.server, project, mirror, lambda reader: read_policy(reader, project), self.merger, self.healer)
+        return Access(
+            self.server,
+            project,
+            mirror,
+            lambda reader: read_policy(reader, project),
+            self.merger,
+            self.healer,
+        )
 
-    def _visit(self, visit: Callable[[ProjectState, set[int] | None], set[int]], access: Access, iids: set[int] | None) -> set[int]:
-        with self.isolated(access.project.path_with_namespace), _turn(f"{self.server.transport.connection.url} {access.project.id}"):
+    def _visit(
+        self,
+        visit: Callable[[ProjectState, set[int] | None], set[int]],
+        access: Access,
+        iids: set[int] | None,
+    ) -> set[int]:
+        with (
+            self.isolated(access.project.path_with_namespace),
+            _turn(f"{self.server.transport.connection.url} {access.project.id}"),
+        ):
             state = ProjectState(access)
             _ = state.policy  # An invalid policy is the project's problem, not each merge request's.
             return visit(state, iids)

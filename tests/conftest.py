@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from sandbox import GitLab
 from tests.support.repo import Repo
+from tests.support.team import Team
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -17,6 +19,7 @@ def clean_environment():
                 patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("MERGEGUARD_DEBUG", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         yield
 
@@ -31,3 +34,16 @@ def shared():
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "repo")
+
+
+@pytest.fixture
+def gitlab(monkeypatch):
+    """The product's pauses move the sandbox's clock instead of taking time."""
+    with GitLab() as server:
+        monkeypatch.setattr("forge.transport.pause", lambda seconds: server.clock.advance(seconds=seconds))
+        yield server
+
+
+@pytest.fixture
+def team(gitlab):
+    return Team(gitlab)

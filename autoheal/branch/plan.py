@@ -21,11 +21,16 @@ from rules.text import listed, quoted
 def plan(case: Case, policy: Policy, retries_denied: Collection[int] = ()) -> list[Action]:
     """Closing comes before filing, because it makes room under the cap."""
     steps: list[Action] = [_close(each.issue.iid) for each in case.ended if each.issue.state != "closed"]
-    first_for = {breakage: next((each for each in case.live if _covers(each, breakage, case)), None) for breakage in case.breakages}
+    first_for = {
+        breakage: next((each for each in case.live if _covers(each, breakage, case)), None)
+        for breakage in case.breakages
+    }
     for progress in case.live:
-        steps += _carry_on(progress, [each for each, first in first_for.items() if first is progress], case, policy)
-    for breakage, progress in first_for.items():
-        if progress is None:
+        steps += _carry_on(
+            progress, [each for each, first in first_for.items() if first is progress], case, policy
+        )
+    for breakage, first in first_for.items():
+        if first is None:
             steps += _first_response(breakage, case, policy, retries_denied)
     return steps
 
@@ -34,24 +39,41 @@ def _covers(progress: Progress, breakage: Breakage, case: Case) -> bool:
     """A repair that fails in a new way is still the same incident."""
     opened = progress.incident.opened
     same_job = not set(map(whole_name, opened.jobs)).isdisjoint(map(whole_name, breakage.jobs))
-    follows = case.is_agents_own or opened.commit == breakage.commit or any(mr.state == "merged" for mr in progress.repairs)
+    follows = (
+        case.is_agents_own
+        or opened.commit == breakage.commit
+        or any(mr.state == "merged" for mr in progress.repairs)
+    )
     return opened.fingerprint == breakage.fingerprint or (same_job and follows)
 
 
-def _first_response(breakage: Breakage, case: Case, policy: Policy, retries_denied: Collection[int]) -> Iterator[Action]:
+def _first_response(
+    breakage: Breakage, case: Case, policy: Policy, retries_denied: Collection[int]
+) -> Iterator[Action]:
     names, branch = listed(breakage.jobs), quoted(case.branch)
     jobs = [each.failure.job for each in breakage.diagnoses if each.failure.job]
     if dismissed := next((each for each in case.ended if _was_dismissed(each, breakage)), None):
-        yield Idle(summary=f"{names} still fails on {branch}, but a person closed its incident.", place=Place("issues", dismissed.issue.iid))
+        yield Idle(
+            summary=f"{names} still fails on {branch}, but a person closed its incident.",
+            place=Place("issues", dismissed.issue.iid),
+        )
     elif breakage.red.retrying:
         yield Idle(summary=f"{names} is being retried on {branch}.", soon=True)
-    elif case.may_rerun and all(each.remedy is Remedy.RETRY for each in breakage.diagnoses) and not any(job.id in retries_denied for job in jobs):
-        yield from (Retry(summary=f"Retried {quoted(job.name)} on {branch}; no attempt is spent.", job_id=job.id) for job in jobs)
+    elif (
+        case.may_rerun
+        and all(each.remedy is Remedy.RETRY for each in breakage.diagnoses)
+        and not any(job.id in retries_denied for job in jobs)
+    ):
+        yield from (
+            Retry(summary=f"Retried {quoted(job.name)} on {branch}; no attempt is spent.", job_id=job.id)
+            for job in jobs
+        )
     else:
         yield OpenIssue(
             kind="incident",
             summary=f"Filed an incident: {names} fails on {branch}.",
-            title=f"{case.branch} is red: {', '.join(breakage.jobs)}" + "".join(f" ({name})" for name in breakage.diagnoses[0].test_names[:1]),
+            title=f"{case.branch} is red: {', '.join(breakage.jobs)}"
+            + "".join(f" ({name})" for name in breakage.diagnoses[0].test_names[:1]),
             description=_description(breakage, case, policy),
             marker=_opened(breakage, case),
             labels=(LABEL,),
@@ -60,7 +82,12 @@ def _first_response(breakage: Breakage, case: Case, policy: Policy, retries_deni
 
 def _was_dismissed(incident: Incident, breakage: Breakage) -> bool:
     during_this_failure = breakage.red.since is None or incident.issue.created_at >= breakage.red.since
-    return incident.confirmed and not incident.resolved and during_this_failure and incident.opened.fingerprint == breakage.fingerprint
+    return (
+        incident.confirmed
+        and not incident.resolved
+        and during_this_failure
+        and incident.opened.fingerprint == breakage.fingerprint
+    )
 
 
 def _carry_on(progress: Progress, breakages: list[Breakage], case: Case, policy: Policy) -> list[Action]:
@@ -72,15 +99,22 @@ def _carry_on(progress: Progress, breakages: list[Breakage], case: Case, policy:
         return [_close(place.iid)] if is_surplus else [_confirm(progress, breakages[0], case, policy)]
     ties: list[Action] = [tie(place.iid, mr.iid) for mr in progress.repairs if mr.iid not in incident.repairs]
     if progress.jobs_pass and not breakages:
-        return [*ties, resolve(incident, f"{listed(incident.opened.jobs)} has passed on {quoted(case.branch)}.")]
+        return [
+            *ties,
+            resolve(incident, f"{listed(incident.opened.jobs)} has passed on {quoted(case.branch)}."),
+        ]
     failed_again = next((each for each in breakages if each.commit in progress.failed_again_on), None)
-    is_being_verified = any(mr.state == "merged" for mr in progress.repairs) and not failed_again and progress.awaits_result
+    is_being_verified = progress.awaits_result and not failed_again
     if incident.issue.state == "closed" and not is_being_verified:
-        ties.append(SetState(kind="reopen", summary="Reopened: the jobs that failed have not passed.", place=place))
+        ties.append(
+            SetState(kind="reopen", summary="Reopened: the jobs that failed have not passed.", place=place)
+        )
     return ties + _next_request(progress, failed_again, case, policy)
 
 
-def _next_request(progress: Progress, failed_again: Breakage | None, case: Case, policy: Policy) -> list[Action]:
+def _next_request(
+    progress: Progress, failed_again: Breakage | None, case: Case, policy: Policy
+) -> list[Action]:
     place, attempts = progress.talk.place, progress.talk.attempts
     commit = failed_again.commit if failed_again else progress.last_commit
     if attempts.hand_over(commit):
@@ -110,21 +144,32 @@ def _ask(progress: Progress, breakage: Breakage, case: Case, policy: Policy) -> 
     if why := _why_no_agent(breakage, case):
         return hand_over(place, Why.NEEDS_PERSON, commit, policy, why, evidence)
     if number > policy.max_fix_attempts:
-        return hand_over(place, Why.ATTEMPTS, commit, policy, texts.attempts_used_up(policy, breakage.jobs), evidence)
+        return hand_over(
+            place, Why.ATTEMPTS, commit, policy, texts.attempts_used_up(policy, breakage.jobs), evidence
+        )
     assert case.agent
     how = md.own(
-        "Please push the fix to {}." if case.is_agents_own else "Please fix this on a new branch from {}, and open a merge request that says `Repairs #{}`.",
+        "Please push the fix to {}."
+        if case.is_agents_own
+        else "Please fix this on a new branch from {}, and open a merge request that says `Repairs #{}`.",
         md.code(case.branch),
         place.iid,
     )
-    details = md.paragraphs(md.own("The last repair did not end the failure."), evidence, texts.earlier_attempts(progress.earlier), texts.rules(policy))
+    details = md.paragraphs(
+        md.own("The last repair did not end the failure."),
+        evidence,
+        texts.earlier_attempts(progress.earlier),
+        texts.rules(policy),
+    )
     return Request(
         summary=f"Asked the agent to repair {quoted(case.branch)} (attempt {number} of {policy.max_fix_attempts}).",
         place=place,
         text=md.paragraphs(
             md.own("{} · {}", texts.attempt_heading(number, policy, commit), how),
             details if evidence else md.own("The failure and the rules are in the description."),
-            texts.to_owners(policy, "The live check fails, and merging is frozen.") if policy.live.job in breakage.jobs else md.Markdown(),
+            texts.to_owners(policy, "The live check fails, and merging is frozen.")
+            if policy.live.job in breakage.jobs
+            else md.Markdown(),
         ),
         markers=(Requested(commit=commit, agent=case.agent.id, failed=breakage.jobs, by_job=True),),
         agent=case.agent,
@@ -133,7 +178,7 @@ def _ask(progress: Progress, breakage: Breakage, case: Case, policy: Policy) -> 
 
 def _why_no_agent(breakage: Breakage, case: Case) -> str:
     if all(each.after_retry is Remedy.PERSON for each in breakage.diagnoses):
-        return f"{listed(breakage.jobs)} failed for a reason that no change of code mends. Mend that, and retry the job."
+        return f"{listed(breakage.jobs)} failed for a reason that no change of code mends. Mend it and retry."
     if case.agent is None or case.agent.ask is Ask.NONE:
         return f"{listed(breakage.jobs)} fails, and the policy lists no agent that can be asked."
     return ""
@@ -151,8 +196,14 @@ def _opened(breakage: Breakage, case: Case) -> Opened:
 
 
 def _description(breakage: Breakage, case: Case, policy: Policy) -> md.Markdown:
-    lead = md.own("{} fails at {}. This closes by itself when the jobs pass.", md.code(case.branch), md.code(breakage.commit[:8]))
-    return md.paragraphs(lead, _evidence(breakage), md.Markdown() if _why_no_agent(breakage, case) else texts.rules(policy))
+    lead = md.own(
+        "{} fails at {}. This closes by itself when the jobs pass.",
+        md.code(case.branch),
+        md.code(breakage.commit[:8]),
+    )
+    return md.paragraphs(
+        lead, _evidence(breakage), md.Markdown() if _why_no_agent(breakage, case) else texts.rules(policy)
+    )
 
 
 def _evidence(breakage: Breakage) -> md.Markdown:
@@ -161,7 +212,13 @@ def _evidence(breakage: Breakage) -> md.Markdown:
 
 def resolve(incident: Incident, why: str) -> Say:
     text = md.line(md.own("**Resolved.**"), md.text(why))
-    return Say(kind="resolve", summary=f"Resolved. {why}", place=Place("issues", incident.issue.iid), text=text, markers=(Resolved(),))
+    return Say(
+        kind="resolve",
+        summary=f"Resolved. {why}",
+        place=Place("issues", incident.issue.iid),
+        text=text,
+        markers=(Resolved(),),
+    )
 
 
 def _close(iid: int) -> SetState:

@@ -58,6 +58,9 @@ class Progress:
     jobs_pass: bool
     failed_again_on: frozenset[str]
     """Failing commits that hold a repair which the last request had not seen."""
+    awaits_result: bool
+    """Such a repair is merged."""
+    last_commit: str
     earlier: tuple[Earlier, ...]
 
 
@@ -90,7 +93,11 @@ def branches_to_watch(state: ProjectState) -> dict[str, Agent | None]:
         work = authorship(pushes, pushes[-1].after if pushes else None, agents)
         # An agent often opens its merge request a moment after its push. One that was closed ends the matter.
         is_quiet = pushes and state.now() >= pushes[-1].at + timedelta(minutes=state.policy.quiet_minutes)
-        if work.whose is Whose.AGENT and is_quiet and not state.reader.merge_requests("all", source_branch=branch):
+        if (
+            work.whose is Whose.AGENT
+            and is_quiet
+            and not state.reader.merge_requests("all", source_branch=branch)
+        ):
             own[branch] = state.policy.agent(work.agent_ids[-1])
     return shared | own
 
@@ -100,7 +107,9 @@ def read_case(state: ProjectState, branch: str, owner: Agent | None, diagnose: D
     breakages = tuple(_breakages(state, red, diagnose))
     incidents = [incident for incident in state.incidents if incident.opened.branch == branch]
     since = min((each.since for each in red if each.since), default=None)
-    finished = (each for each in state.own_issues if each.state == "closed" and since and each.created_at >= since)
+    finished = (
+        each for each in state.own_issues if each.state == "closed" and since and each.created_at >= since
+    )
     known = {incident.issue.iid for incident in incidents}
     incidents += filter(None, (state.incident(issue) for issue in finished if issue.iid not in known))
     live = [incident for incident in incidents if incident.is_live]
@@ -113,7 +122,9 @@ def read_case(state: ProjectState, branch: str, owner: Agent | None, diagnose: D
         breakages=breakages,
         live=tuple(_progress(state, incident, breakages, owner is not None) for incident in live),
         ended=tuple(each for each in incidents if not each.is_live and each.opened.branch == branch),
-        over_cap=frozenset([each.issue.iid for each in state.incidents if each.is_live][state.policy.max_open_issues :]),
+        over_cap=frozenset(
+            [each.issue.iid for each in state.incidents if each.is_live][state.policy.max_open_issues :]
+        ),
         may_rerun=bool(red) and state.healer_is_developer,
     )
 
@@ -125,7 +136,8 @@ def _breakages(state: ProjectState, red: tuple[Red, ...], diagnose: Diagnose) ->
         akin = (
             group
             for group in groups
-            if group[0].triage.fingerprint == diagnosis.triage.fingerprint or whole_name(group[0].name) == whole_name(diagnosis.name)
+            if group[0].triage.fingerprint == diagnosis.triage.fingerprint
+            or whole_name(group[0].name) == whole_name(diagnosis.name)
         )
         if group := next(akin, None):
             group.append(diagnosis)
@@ -157,24 +169,47 @@ def _breakage(state: ProjectState, red: Red, diagnoses: list[Diagnosis]) -> Brea
 def _in_repository(spelled: list[str], tree: Tree) -> list[str]:
     """A log gives paths from the runner's root, or from a sub-project's."""
     ends = [f"/{path.removeprefix('./')}" for path in spelled]
-    return [path for path in tree.entries if any(end.endswith(f"/{path}") or f"/{path}".endswith(end) for end in ends)]
+    return [
+        path
+        for path in tree.entries
+        if any(end.endswith(f"/{path}") or f"/{path}".endswith(end) for end in ends)
+    ]
 
 
-def _progress(state: ProjectState, incident: Incident, breakages: tuple[Breakage, ...], is_agents_own: bool) -> Progress:
+def _progress(
+    state: ProjectState, incident: Incident, breakages: tuple[Breakage, ...], is_agents_own: bool
+) -> Progress:
     issue, requests = incident.issue, incident.attempts.requests
-    repairs = [*map(state.reader.merge_request, incident.repairs), *_merged_before_they_were_tied(state, incident)]
+    repairs = [
+        *map(state.reader.merge_request, incident.repairs),
+        *_merged_before_they_were_tied(state, incident),
+    ]
     asked_at = requests[-1].marker.commit if requests else incident.opened.commit
-    unseen = [mr.landed_sha for mr in repairs if mr.state == "merged" and mr.landed_sha and not state.mirror.contains(asked_at, mr.landed_sha)]
+    unseen = [
+        mr.landed_sha
+        for mr in repairs
+        if mr.state == "merged" and mr.landed_sha and not state.mirror.contains(asked_at, mr.landed_sha)
+    ]
     failing = {each.commit for each in breakages} - {asked_at}
     return Progress(
         incident=incident,
-        talk=Conversation(Place("issues", issue.iid), incident.opened.branch, issue.assignees, incident.notes, incident.attempts),
+        talk=Conversation(
+            Place("issues", issue.iid),
+            incident.opened.branch,
+            issue.assignees,
+            incident.notes,
+            incident.attempts,
+        ),
         repairs=tuple(repairs),
         spent=len(incident.attempts.commits) + sum(len(state.attempts_on(mr.iid).commits) for mr in repairs),
         jobs_pass=all(map(state.history(incident.opened.branch).has_passed, incident.opened.jobs)),
         failed_again_on=frozenset(
-            commit for commit in failing if is_agents_own or any(state.mirror.contains(commit, sha) for sha in unseen)
+            commit
+            for commit in failing
+            if is_agents_own or any(state.mirror.contains(commit, sha) for sha in unseen)
         ),
+        awaits_result=bool(unseen),
+        last_commit=asked_at,
         earlier=tuple(Earlier(incident.opened.jobs, (f"!{mr.iid} {mr.title}",)) for mr in repairs),
     )
 
@@ -184,7 +219,11 @@ def _merged_before_they_were_tied(state: ProjectState, incident: Incident) -> li
     merged = state.merged_since(incident.issue.created_at)
     found = []
     for mr in merged:
-        if mr.iid not in incident.repairs and mr.user_notes_count and mr.created_at > incident.issue.created_at:
+        if (
+            mr.iid not in incident.repairs
+            and mr.user_notes_count
+            and mr.created_at > incident.issue.created_at
+        ):
             verdict = latest(state.reader.merge_request_notes(mr.iid), Judged, state.accounts)
             if verdict and incident.issue.iid in verdict.marker.repairs:
                 found.append(mr)

@@ -36,7 +36,13 @@ def _ties(case: Case) -> Iterator[Action]:
 def tie(issue: int, merge_request: int) -> Say:
     text = md.own("!{} sets out to repair this. Its fix attempts count towards this incident.", merge_request)
     markers = (Tied(merge_request=merge_request),)
-    return Say(kind="tie", summary=f"Recorded !{merge_request} as a repair.", place=Place("issues", issue), text=text, markers=markers)
+    return Say(
+        kind="tie",
+        summary=f"Recorded !{merge_request} as a repair.",
+        place=Place("issues", issue),
+        text=text,
+        markers=markers,
+    )
 
 
 def _splits(case: Case) -> Iterator[Action]:
@@ -48,9 +54,19 @@ def _splits(case: Case) -> Iterator[Action]:
             text = md.own("{} is split off into #{}.", md.code(name), issue.iid)
             yield _notice(case, f"Linked the issue for {quoted(name)}.", text, Notice(topic=_SPLIT, key=name))
         else:
-            description = md.own("A person asked to take {} out of !{} and to handle it separately.", md.code(name), case.mr.iid)
+            description = md.own(
+                "A person asked to take {} out of !{} and to handle it separately.",
+                md.code(name),
+                case.mr.iid,
+            )
             title = f"Split from !{case.mr.iid}: {name}"
-            yield OpenIssue(kind="split", summary=f"Filed an issue for {quoted(name)}.", title=title, description=description, marker=marker)
+            yield OpenIssue(
+                kind="split",
+                summary=f"Filed an issue for {quoted(name)}.",
+                title=title,
+                description=description,
+                marker=marker,
+            )
 
 
 def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
@@ -63,7 +79,11 @@ def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
         return [after_giving_up(place, note, case.head, policy)]
     if request := attempts.request_for(case.head):
         silence = after_silence(place, case.head, request.note.created_at, case.now, policy)
-        return [silence] if silence else deliveries(talk, talk.attempts.request_for(case.head) or request, policy)
+        return (
+            [silence]
+            if silence
+            else deliveries(talk, talk.attempts.request_for(case.head) or request, policy)
+        )
     if not all(run.is_finished for run in case.runs):
         return [Idle(summary="Its pipeline has not finished.", place=place, soon=True)]
     if not (case.diagnoses or case.refusals):
@@ -74,7 +94,11 @@ def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
 def _without_the_agent(case: Case, policy: Policy) -> list[Action]:
     """Every request costs money. Empty if only the agent can help."""
     place, attempts = case.talk.place, case.talk.attempts
-    own = [each for each in case.diagnoses if each.triage.fingerprint not in case.failing_on_target or each.remedy is not Remedy.AGENT]
+    own = [
+        each
+        for each in case.diagnoses
+        if each.triage.fingerprint not in case.failing_on_target or each.remedy is not Remedy.AGENT
+    ]
     if case.refusals:
         return []
     if not own:
@@ -88,8 +112,12 @@ def _without_the_agent(case: Case, policy: Policy) -> list[Action]:
         return [step for diagnosis in own for step in _retry(case, diagnosis)]
     if attempts.hand_over(case.head):
         return [Idle(summary="A person has been told.", place=place)]
-    unretried = "" if case.may_rerun else " It was not retried, because the heal token's role is not Developer."
-    message = f"{listed(each.name for each in own)} failed for a reason that no change of code mends.{unretried}"
+    unretried = (
+        "" if case.may_rerun else " It was not retried, because the heal token's role is not Developer."
+    )
+    message = (
+        f"{listed(each.name for each in own)} failed for a reason that no change of code mends.{unretried}"
+    )
     return [hand_over(place, Why.NEEDS_PERSON, case.head, policy, message, texts.failures(own))]
 
 
@@ -105,7 +133,9 @@ def _catch_up(case: Case) -> list[Action]:
     """The failure came from the target, which has been repaired since. If the rebase fails, the agent is asked."""
     if case.mr.rebase_in_progress:
         return [Idle(summary="It is being rebased.", place=case.talk.place)]
-    if case.talk.attempts.noticed(_REBASED, case.head) or not (case.is_behind and case.may_rerun and case.agent.rebase):
+    if case.talk.attempts.noticed(_REBASED, case.head) or not (
+        case.is_behind and case.may_rerun and case.agent.rebase
+    ):
         return []
     summary = "The target branch is repaired, so it is being rebased."
     notice = _notice(case, summary, md.text(summary), Notice(topic=_REBASED, key=case.head))
@@ -117,25 +147,43 @@ def _retry(case: Case, diagnosis: Diagnosis) -> Iterator[Action]:
     assert job
     if diagnosis.triage.suspected_flake and not case.talk.attempts.noticed(_FLAKE_SUSPECTED, key):
         summary = f"{listed(diagnosis.test_names)} may be flaky, so {quoted(job.name)} is run once more."
-        yield _notice(case, summary, md.text(summary), Notice(topic=_FLAKE_SUSPECTED, key=key, names=diagnosis.test_names[:20]))
-    yield Retry(summary=f"Retried {quoted(job.name)}; no attempt is spent.", place=case.talk.place, job_id=job.id)
+        yield _notice(
+            case,
+            summary,
+            md.text(summary),
+            Notice(topic=_FLAKE_SUSPECTED, key=key, names=diagnosis.test_names[:20]),
+        )
+    yield Retry(
+        summary=f"Retried {quoted(job.name)}; no attempt is spent.", place=case.talk.place, job_id=job.id
+    )
 
 
 def _ask(case: Case, policy: Policy) -> list[Action]:
     place = case.talk.place
-    failed = tuple(dict.fromkeys([*(each.name for each in case.diagnoses), *(each.code for each in case.refusals)]))
+    failed = tuple(
+        dict.fromkeys([*(each.name for each in case.diagnoses), *(each.code for each in case.refusals)])
+    )
     evidence = md.paragraphs(texts.failures(case.diagnoses), texts.findings(case.refusals))
     number = len(case.talk.attempts.commits) + case.spent_elsewhere + 1
     if case.agent.ask is Ask.NONE:
         return [Idle(summary="This agent is never asked; the verdict calls a person.", place=place)]
     if number > policy.max_fix_attempts or any(each.attempts.hand_over(None) for each in case.incidents):
-        return [hand_over(place, Why.ATTEMPTS, case.head, policy, texts.attempts_used_up(policy, failed), evidence)]
+        return [
+            hand_over(
+                place, Why.ATTEMPTS, case.head, policy, texts.attempts_used_up(policy, failed), evidence
+            )
+        ]
     heading = texts.attempt_heading(number, policy, case.head)
     needs_person = any(code.startswith("human_only.") for code in failed)
     text = md.paragraphs(
-        md.line(heading, md.own("· Please fix !{} and push to {}.", case.mr.iid, md.code(case.mr.source_branch))),
+        md.line(
+            heading, md.own("· Please fix !{} and push to {}.", case.mr.iid, md.code(case.mr.source_branch))
+        ),
         evidence,
-        texts.to_owners(policy, "If the human-only change is wanted, make it yourself. The agent is only asked to take it back.")
+        texts.to_owners(
+            policy,
+            "If the human-only change is wanted, make it yourself. The agent is only asked to take it back.",
+        )
         if needs_person
         else md.Markdown(),
         texts.earlier_attempts(case.earlier),
@@ -144,7 +192,11 @@ def _ask(case: Case, policy: Policy) -> list[Action]:
     marker = Requested(commit=case.head, agent=case.agent.id, failed=failed, by_job=bool(case.diagnoses))
     summary = f"Asked the agent to fix {listed(failed)} (attempt {number} of {policy.max_fix_attempts})."
     request = Request(summary=summary, place=place, text=text, markers=(marker,), agent=case.agent)
-    return [request if policy.merge_request_failures == "note" else _through_an_issue(case, request, marker, heading)]
+    return [
+        request
+        if policy.merge_request_failures == "note"
+        else _through_an_issue(case, request, marker, heading)
+    ]
 
 
 def _through_an_issue(case: Case, request: Request, marker: Requested, heading: md.Markdown) -> Action:
@@ -154,7 +206,9 @@ def _through_an_issue(case: Case, request: Request, marker: Requested, heading: 
             kind="issue",
             summary=f"Filed an issue for the failure of !{case.mr.iid}.",
             title=f"Fix the failure of !{case.mr.iid}",
-            description=md.own("!{} has failed. Each request below says how; the newest is the one to answer.", case.mr.iid),
+            description=md.own(
+                "!{} has failed. Each request below says how; the newest is the one to answer.", case.mr.iid
+            ),
             marker=StandsFor(merge_request=case.mr.iid),
             labels=(LABEL,),
         )

@@ -15,7 +15,7 @@ from ledger.incidents import Incident, repaired_by
 from ledger.markers import Judged, StandsFor, described, latest
 from ledger.pipelines import Failure, Run, failures, whole_name
 from ledger.pushes import Whose
-from ledger.read.pipelines import read_head_runs
+from ledger.read.pipelines import read_head_runs, read_hold
 from ledger.read.project import ProjectState
 from rules.reasons import Reason
 from rules.settings.agents import Agent
@@ -23,7 +23,6 @@ from rules.words import Verdict
 
 Diagnose = Callable[[Iterable[Failure]], list[Diagnosis]]
 _READ_FROM_THE_PIPELINE = ("pipeline.job_failed", "pipeline.failed")
-_MOST_COMMITS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +54,11 @@ class Case:
     @property
     def refusals(self) -> list[Reason]:
         reasons = self.verdict.reasons if self.verdict else ()
-        return [each for each in reasons if each.verdict is Verdict.REFUSE and each.code not in _READ_FROM_THE_PIPELINE]
+        return [
+            each
+            for each in reasons
+            if each.verdict is Verdict.REFUSE and each.code not in _READ_FROM_THE_PIPELINE
+        ]
 
 
 def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> Case | None:
@@ -71,7 +74,13 @@ def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> Case
         now=state.now(),
         mr=mr,
         agent=agent,
-        talk=Conversation(Place("merge_requests", mr.iid), mr.source_branch, mr.assignees, notes, attempts_in(notes, state.accounts)),
+        talk=Conversation(
+            Place("merge_requests", mr.iid),
+            mr.source_branch,
+            mr.assignees,
+            notes,
+            attempts_in(notes, state.accounts),
+        ),
         verdict=verdict.marker if verdict and verdict.marker.head == mr.sha else None,
         incidents=tuple(repaired_by(mr, work, live)),
         own_issues=tuple(state.own_issues),
@@ -84,12 +93,16 @@ def _with_failures(state: ProjectState, case: Case, diagnose: Diagnose) -> Case:
     runs = read_head_runs(state.reader, case.mr, case.talk.notes) or ()
     case = replace(case, runs=runs)
     failed = failures(runs, state.policy.for_agent(case.agent).jobs_required_for())
-    failed = [each for each in failed if not (each.job and state.reader_holds(each.job))]
+    failed = [each for each in failed if not (each.job and read_hold(state.reader, each.job))]
     if not all(run.is_finished for run in runs) or not (failed or case.refusals):
         return case
     names = {whole_name(failure.name) for failure in failed}
     on_default = case.mr.target_branch == state.default_branch and not case.incidents
-    red = [each.failure for each in state.health.red if whole_name(each.failure.name) in names] if names and on_default else []
+    red = (
+        [each.failure for each in state.health.red if whole_name(each.failure.name) in names]
+        if names and on_default
+        else []
+    )
     return replace(
         case,
         diagnoses=tuple(diagnose(failed)),
@@ -107,7 +120,13 @@ def _side_talk(state: ProjectState, mr: MergeRequest) -> Conversation | None:
     if issue is None or state.policy.merge_request_failures != "issue":
         return None
     notes = state.reader.issue_notes(issue.iid)
-    return Conversation(Place("issues", issue.iid), mr.source_branch, issue.assignees, notes, attempts_in(notes, state.accounts))
+    return Conversation(
+        Place("issues", issue.iid),
+        mr.source_branch,
+        issue.assignees,
+        notes,
+        attempts_in(notes, state.accounts),
+    )
 
 
 def _spent_elsewhere(state: ProjectState, case: Case) -> int:
@@ -126,5 +145,5 @@ def _earlier(state: ProjectState, attempts: Attempts, head: str, target: str) ->
     for asked_at, answer in pairwise([*requests, head]):
         known = state.mirror.obtain(asked_at) and state.mirror.obtain(answer)
         commits = state.mirror.commits(answer, f"^{asked_at}", f"^{target}") if known else ()
-        earlier.append(Earlier(requests[asked_at].failed, commits[-_MOST_COMMITS:]))
+        earlier.append(Earlier(requests[asked_at].failed, tuple(commit.title for commit in commits)))
     return tuple(earlier)

@@ -1,21 +1,26 @@
 """Reads the pipelines of a merge request's head, and of a branch."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import msgspec
 from msgspec import structs
 
-from forge.facts import MergeRequest, Note, Pipeline
+from forge.facts import Job, MergeRequest, Note, Pipeline
 from forge.reader import ProjectReader
 from ledger.health import NO_JOB, Health, Red, conclusion, names_that_failed
 from ledger.pipelines import Failure, Run, is_named, newest_of_each_source, retargeted_at
+from rules.policy import RUNNING_GATE_JOBS
+from rules.words import GateResult, Outcome
 
 _DEEPEST_CHILD = 3
 _BRANCH_SOURCES = ("push", "schedule", "web")
 _BRANCH_PIPELINES = 100
 _MOST_WALKED = 30
 _OLD_FAILURES = 3
-REPORTS_FOLDER = "mergeguard-reports"
+_REPORTS_FOLDER = "mergeguard-reports"
+
+T = TypeVar("T")
 
 
 def read_run(reader: ProjectReader, pipeline: Pipeline, depth: int = 0) -> Run:
@@ -67,6 +72,24 @@ def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note
         )
         for each in chosen
     )
+
+
+def read_hold(reader: ProjectReader, job: Job) -> GateResult | None:
+    """A running gate's hold ends its job with a warning. The job's report tells that from a failure."""
+    if not (job.name in RUNNING_GATE_JOBS and job.status == "failed" and job.allow_failure):
+        return None
+    result = _read_report(reader, job.id, job.name, GateResult)
+    holds = [finding for finding in result.findings if finding.outcome is Outcome.HOLD] if result else []
+    return GateResult.of(job.name, holds) if result and result.outcome is Outcome.HOLD and holds else None
+
+
+def _read_report(reader: ProjectReader, job_id: int, name: str, kind: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(
+            reader.artifact(job_id, f"{_REPORTS_FOLDER}/{name}.json") or b"", type=kind
+        )
+    except (msgspec.MsgspecError, RecursionError, UnicodeError):
+        return None
 
 
 class BranchHistory:
@@ -135,13 +158,22 @@ class BranchHistory:
         retrying = any(
             job.id > latest.job.id and job.status != "canceled" for job in latest.run.attempts_of(name)
         )
-        return Red(failure=latest, last_good=good.sha if good else None, since=first.run.pipeline.created_at, retrying=retrying)
+        return Red(
+            failure=latest,
+            last_good=good.sha if good else None,
+            since=first.run.pipeline.created_at,
+            retrying=retrying,
+        )
 
     def _jobless_failure(self, pushed: list[Pipeline], green: Pipeline | None) -> Red | None:
         latest = next((each for each in pushed if each.status in ("success", "failed", "manual")), None)
         if latest is None or latest.status != "failed" or self._run(latest).jobs:
             return None
-        return Red(failure=Failure(self._run(latest), None), last_good=green.sha if green else None, since=green.created_at if green else None)
+        return Red(
+            failure=Failure(self._run(latest), None),
+            last_good=green.sha if green else None,
+            since=green.created_at if green else None,
+        )
 
     def _conclusions(self, name: str) -> Iterator[Failure]:
         for pipeline in self.pipelines[:_MOST_WALKED]:
@@ -153,13 +185,8 @@ class BranchHistory:
 
     def _skipped(self, job_id: int) -> bool:
         """A live check that met a newer deployment is green without having checked anything."""
-        try:
-            report = msgspec.json.decode(
-                self._reader.artifact(job_id, f"{REPORTS_FOLDER}/e2e_live.json") or b"{}"
-            )
-        except (msgspec.MsgspecError, RecursionError, UnicodeError):
-            return False
-        return isinstance(report, dict) and report.get("outcome") == "skip"
+        report = _read_report(self._reader, job_id, "e2e_live", dict[str, object])
+        return report is not None and report.get("outcome") == "skip"
 
     def _run(self, pipeline: Pipeline) -> Run:
         if pipeline.id not in self._runs:

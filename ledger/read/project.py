@@ -11,6 +11,7 @@ from forge.facts import Issue, MergeRequest, Project, User
 from forge.mirror import Mirror
 from forge.reader import ProjectReader, Server
 from ledger.accounts import DEVELOPER, Accounts
+from ledger.attempts import Attempts, attempts_in
 from ledger.health import Health
 from ledger.incidents import Incident, incident_from
 from ledger.pushes import Authorship, Whose, authorship, is_unbroken
@@ -184,9 +185,14 @@ class ProjectState:
     def incidents(self) -> list[Incident]:
         """Without those that the guard closed itself: they are over, and their notes are not worth a call."""
         unfinished = (
-            issue for issue in self.own_issues if issue.state != "closed" or not issue.closed_by or issue.closed_by.id != issue.author.id
+            issue
+            for issue in self.own_issues
+            if issue.state != "closed" or not issue.closed_by or issue.closed_by.id != issue.author.id
         )
         return list(filter(None, map(self.incident, unfinished)))
+
+    def attempts_on(self, merge_request: int) -> Attempts:
+        return attempts_in(self.reader.merge_request_notes(merge_request), self.accounts)
 
     def forget_issues(self) -> None:
         """After a write to an issue. It is cheaper than `fresh`."""
@@ -194,7 +200,9 @@ class ProjectState:
         vars(self).pop("incidents", None)
 
     def incident(self, issue: Issue) -> Incident | None:
-        return incident_from(issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts)
+        return incident_from(
+            issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts
+        )
 
     @cached_property
     def freeze_issues(self) -> list[Issue]:

@@ -33,11 +33,16 @@ class PushLog:
         return since_creation(known.values())
 
     def recent(self) -> list[Push]:
-        while self._reached >= self._recent_since and self._read_page():
-            pass
-        return self.known()
+        """Those of the last two weeks, and any older ones that have been read."""
+        self.since(self._recent_since)
+        return self._known()
 
-    def known(self) -> list[Push]:
+    def since(self, moment: datetime) -> list[Push]:
+        while self._reached >= moment and self._read_page():
+            pass
+        return [push for push in self._known() if push.at >= moment]
+
+    def _known(self) -> list[Push]:
         return [push for pushes in self._by_branch.values() for push in pushes.values()]
 
     def _read_page(self) -> bool:

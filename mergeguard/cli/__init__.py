@@ -6,7 +6,9 @@ from mergeguard.cli.check import check
 from mergeguard.cli.doctor import doctor
 from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
+from mergeguard.cli.sandbox import sandbox
 from mergeguard.cli.triage import triage
+from mergeguard.cli.trusted import merge_guard, request_fix
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -23,3 +25,6 @@ cli.add_command(doctor)
 cli.add_command(e2e_live)
 cli.add_command(explain)
 cli.add_command(triage)
+cli.add_command(merge_guard)
+cli.add_command(request_fix)
+cli.add_command(sandbox)

@@ -44,6 +44,9 @@ class Console:
     def emit(self, document: dict[str, Any], *, indent: int | None = 2) -> None:
         click.echo(to_json({"schema_version": SCHEMA_VERSION, **document}, indent))
 
+    def warn(self, message: str) -> None:
+        click.echo(printable(f"Warning: {message}"), err=True)
+
     def complain(self, error: MergeguardError) -> None:
         click.echo(printable(f"Error: {error.cause}\nRemedy: {error.remedy}"), err=True)
 

@@ -23,7 +23,11 @@ def sandbox(console: Console, port: int) -> None:
     with GitLab(port=port) as gitlab:
         connection = start(gitlab).connection
         # Printed past the console, which would mask these made-up tokens.
-        click.echo(json.dumps({"schema_version": SCHEMA_VERSION, **connection}) if console.wants_json else _greeting(connection))
+        click.echo(
+            json.dumps({"schema_version": SCHEMA_VERSION, **connection})
+            if console.wants_json
+            else _greeting(connection)
+        )
         stopped.wait()
 
 

@@ -11,12 +11,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _SWEEP_OPTIONS = (
     click.option("--url", metavar="URL", help="The GitLab server.  [default: CI_SERVER_URL]"),
-    click.option("--ca-file", type=FILE, help="The server's CA certificates.  [default: CI_SERVER_TLS_CA_FILE]"),
-    click.option("--project", "projects", metavar="PROJECT", multiple=True, help="A path, id or URL; repeatable."),
+    click.option(
+        "--ca-file", type=FILE, help="The server's CA certificates.  [default: CI_SERVER_TLS_CA_FILE]"
+    ),
+    click.option(
+        "--project", "projects", metavar="PROJECT", multiple=True, help="A path, id or URL; repeatable."
+    ),
     click.option("--group", metavar="GROUP", help="Every project of this group and its subgroups."),
     click.option("--only", metavar="PROJECT", help="Of those projects, only this one."),
     click.option("--mr", type=click.IntRange(min=1), metavar="IID", help="Only this merge request."),
-    click.option("--wait", type=click.FloatRange(0, 86_400), default=0, metavar="SECONDS", help="Poll this long for what clears by itself."),
+    click.option(
+        "--wait",
+        type=click.FloatRange(0, 86_400),
+        default=0,
+        metavar="SECONDS",
+        help="Poll this long for what clears by itself.",
+    ),
     click.option("--dry-run", is_flag=True, help="Decide, but write nothing."),
 )
 

@@ -37,12 +37,19 @@ def run(console: Console, **options: Any) -> Exit:
     return finish(console, session.sweep, {"merge_requests": list(results.values())})
 
 
-def _visit(session: Session, state: ProjectState, iids: set[int] | None, results: dict[tuple[str, int], dict[str, Any]]) -> set[int]:
+def _visit(
+    session: Session,
+    state: ProjectState,
+    iids: set[int] | None,
+    results: dict[tuple[str, int], dict[str, Any]],
+) -> set[int]:
     sweep, project = session.sweep, state.project
     heal = session.transports.get(HEAL_TOKEN)
     writer = None if sweep.scope.dry_run else MergeWriter(session.transports[MERGE_TOKEN], project.id)
     guard = Guard(state, writer, HealWriter(heal, project.id) if heal else None)
-    listed: dict[int, MergeRequest | None] = dict.fromkeys(sorted(iids)) if iids else {mr.iid: mr for mr in state.open_merge_requests}
+    listed: dict[int, MergeRequest | None] = (
+        dict.fromkeys(sorted(iids)) if iids else {mr.iid: mr for mr in state.open_merge_requests}
+    )
     again = set()
     for iid, mr in listed.items():
         with sweep.isolated(project.path_with_namespace, iid):
@@ -72,21 +79,39 @@ def _described(judgement: Judgement, state: ProjectState) -> dict[str, Any]:
 
 
 def _reason(reason: Reason) -> dict[str, str]:
-    return {"code": reason.code, "message": reason.message, "actor": reason.actor, "remedy": reason.remedy, "place": reason.place, "url": reason.url}
+    return {
+        "code": reason.code,
+        "message": reason.message,
+        "actor": reason.actor,
+        "remedy": reason.remedy,
+        "place": reason.place,
+        "url": reason.url,
+    }
 
 
 def _show(console: Console, results: list[dict[str, Any]], dry_run: bool) -> None:
     """In a sweep, people's merge requests are only counted."""
-    shown = [each for each in results if len(results) == 1 or [r["code"] for r in each["reasons"]] != ["identity.not_agent"]]
+    shown = [
+        each
+        for each in results
+        if len(results) == 1 or [r["code"] for r in each["reasons"]] != ["identity.not_agent"]
+    ]
     for each in shown:
         verdict = "merged" if each["merged"] else each["verdict"]
         mode = "" if each["mode"] == "auto" else f" ({each['mode']} mode)"
         name = f"{each['project']}!{each['iid']}"
-        console.say((f"{verdict:<7}", _COLOURS[each["verdict"]]), (name, "bold"), f" {(each['sha'] or '')[:8]} {shortened(one_line(each['title']), 60)}", (mode, "dim"))
+        console.say(
+            (f"{verdict:<7}", _COLOURS[each["verdict"]]),
+            (name, "bold"),
+            f" {(each['sha'] or '')[:8]} {shortened(one_line(each['title']), 60)}",
+            (mode, "dim"),
+        )
         for reason in each["reasons"]:
             console.say("       ", (reason["code"], "dim"), f" {one_line(reason['message'])}")
             if reason["remedy"] != "Nothing.":
                 console.say(f"         → {one_line(reason['remedy'])}")
     merged, others = sum(each["merged"] for each in results), len(results) - len(shown)
-    closing = f"{counted(len(results), 'merge request')}, {merged} merged" + (f", {others} left alone as not an agent's" if others else "")
+    closing = f"{counted(len(results), 'merge request')}, {merged} merged" + (
+        f", {others} left alone as not an agent's" if others else ""
+    )
     console.say((closing + (". Dry run: nothing was written." if dry_run else "."), "dim"))

@@ -43,20 +43,30 @@ class _Job:
         project = state.project
         if state.access.merger is None and not state.policy.guard_accounts:
             remedy = "Set MERGEGUARD_MERGE_TOKEN here too, or list its account under `guard_accounts`."
-            self.console.warn(f"{project.path_with_namespace}: verdicts cannot be read, only failed jobs. {remedy}")
+            self.console.warn(
+                f"{project.path_with_namespace}: verdicts cannot be read, only failed jobs. {remedy}"
+            )
         writer = None if self.sweep.scope.dry_run else HealWriter(self.transport, project.id)
         healer = Healer(state, writer, lambda: self.sweep.others(project))
-        mrs: dict[int, MergeRequest | None] = dict.fromkeys(sorted(iids - {_BRANCHES})) if iids else {mr.iid: mr for mr in state.open_merge_requests}
+        mrs: dict[int, MergeRequest | None] = (
+            dict.fromkeys(sorted(iids - {_BRANCHES}))
+            if iids
+            else {mr.iid: mr for mr in state.open_merge_requests}
+        )
         again = set()
         for iid, mr in mrs.items():
             with self.sweep.isolated(project.path_with_namespace, iid):
-                results = healer.merge_request(mr or state.reader.merge_request(iid), is_listed=mr is not None)
+                results = healer.merge_request(
+                    mr or state.reader.merge_request(iid), is_listed=mr is not None
+                )
                 again |= {iid} if self._collect(state, iid, results) else set()
         if iids is None or _BRANCHES in iids:
             self._collect(state, None, healer.tidy())
             for branch, owner in healer.branches().items():
                 with self.sweep.isolated(project.path_with_namespace):
-                    again |= {_BRANCHES} if self._collect(state, branch, healer.branch(branch, owner)) else set()
+                    again |= (
+                        {_BRANCHES} if self._collect(state, branch, healer.branch(branch, owner)) else set()
+                    )
         return again
 
     def _collect(self, state: ProjectState, subject: int | str | None, results: Iterable[Result]) -> bool:
@@ -66,7 +76,9 @@ class _Job:
         for result in results:
             action, place = result.action, result.action.place
             if result.error:
-                self.sweep.problems.append(Problem(path, subject if isinstance(subject, int) else None, result.error))
+                self.sweep.problems.append(
+                    Problem(path, subject if isinstance(subject, int) else None, result.error)
+                )
                 continue
             soon |= isinstance(action, Idle) and action.soon
             (self.written if result.done else unwritten).append(
@@ -86,10 +98,18 @@ class _Job:
 
 def _show(console: Console, actions: list[dict[str, Any]]) -> None:
     for each in actions:
-        number = f"!{each['merge_request']}" if each["merge_request"] else f"#{each['issue']}" if each["issue"] else ""
+        number = (
+            f"!{each['merge_request']}"
+            if each["merge_request"]
+            else f"#{each['issue']}"
+            if each["issue"]
+            else ""
+        )
         why_not = "a dry run" if each["mode"] == "auto" else f"{each['mode']} mode"
         note = f" (not done: {why_not})" if each["planned"] else ""
         label = (f"{each['action']:<12}", "green" if each["done"] else "dim")
-        console.say(label, (each["project"] + number, "bold"), f" {one_line(each['message'])}", (note, "yellow"))
+        console.say(
+            label, (each["project"] + number, "bold"), f" {one_line(each['message'])}", (note, "yellow")
+        )
     if not actions:
         console.say("Nothing needs a fix.")

@@ -24,13 +24,17 @@ class Session:
     """By the name of the token's variable."""
 
 
-def open_session(console: Console, token_name: str, url: str | None, ca_file: Path | None, **options: Any) -> Session:
+def open_session(
+    console: Console, token_name: str, url: str | None, ca_file: Path | None, **options: Any
+) -> Session:
     """The other token is optional. It says whose markers count, and a dead one stops nothing."""
     scope = _checked(Scope(**options))
     address = server_url(url)
     connection = connection_from(token_name, address, ca_file)
     if connection is None:
-        remedy = "Set it to a token with the `api` scope, as a protected and masked variable of the guard project."
+        remedy = (
+            "Set it to a token with the `api` scope, as a protected and masked variable of the guard project."
+        )
         raise MergeguardError(f"{token_name} is not set.", remedy)
     transports = {token_name: Transport(connection)}
     server = Server(transports[token_name])
@@ -63,7 +67,9 @@ def finish(console: Console, sweep: Sweep, document: dict[str, Any]) -> Exit:
     ]
     for problem in sweep.problems:
         place = one_line(problem.project) + (f"!{problem.iid}" if problem.iid else "")
-        console.complain(MergeguardError(f"{place}: {problem.error.cause}".removeprefix(": "), problem.error.remedy))
+        console.complain(
+            MergeguardError(f"{place}: {problem.error.cause}".removeprefix(": "), problem.error.remedy)
+        )
     if console.wants_json:
         console.emit({**document, "dry_run": sweep.scope.dry_run, "errors": errors})
     return Exit.UNDECIDED if errors else Exit.FINE
@@ -73,7 +79,9 @@ def _checked(scope: Scope) -> Scope:
     if not (scope.projects or scope.group):
         raise MergeguardError("No project is named.", "Pass `--project` or `--group`.")
     if scope.mr and not scope.only and (scope.group or len(scope.projects) > 1):
-        raise MergeguardError("`--mr` is a number within one project.", "Pass one `--project`, or add `--only`.")
+        raise MergeguardError(
+            "`--mr` is a number within one project.", "Pass one `--project`, or add `--only`."
+        )
     in_ci = "GITLAB_CI" in os.environ or "CI_COMMIT_REF_PROTECTED" in os.environ
     if in_ci and not scope.dry_run and os.environ.get("CI_COMMIT_REF_PROTECTED") != "true":
         raise MergeguardError(

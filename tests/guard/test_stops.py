@@ -1,0 +1,139 @@
+from datetime import timedelta
+
+import pytest
+
+from tests.support.team import HOLD, MERGE, MERGE_READY, VERDICT
+
+
+def test_a_hold_label_stands_until_a_person_takes_it_off(team):
+    mr = team.agent_opens()
+    team.person.label(mr, "Do-Not-Merge")
+    team.agent.unlabel(mr, "Do-Not-Merge")
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.label")
+
+    team.agent.label(mr, "Do-Not-Merge")
+    team.join("other-bot", bot=True).unlabel(mr, "Do-Not-Merge")
+    team.guard(mr)
+
+    team.person.label(mr, "Do-Not-Merge")
+    team.person.unlabel(mr, "Do-Not-Merge")
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_an_agent_may_lift_its_own_hold_label(team):
+    mr = team.agent_opens()
+    team.agent.label(mr, "hold")
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.label")
+    team.agent.unlabel(mr, "hold")
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_a_persons_thread_stands_until_a_person_resolves_it(team):
+    mr = team.agent_opens()
+    thread = team.person.start_thread(mr, "Is this right?")
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.thread")
+
+    team.agent.resolve(thread)
+    assert team.guard(mr, writes=["judged"]).outcome == ("hold", "stop.thread")
+
+    team.person.resolve(thread, False)
+    team.person.resolve(thread)
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_a_bot_may_resolve_its_own_thread(team):
+    mr, reviewer = team.agent_opens(), team.join("review-bot", bot=True)
+    reviewer.resolve(reviewer.start_thread(mr, "A nit"))
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_a_persons_draft_stands_until_a_person_lifts_it(team):
+    mr = team.agent_opens(title="Add a")
+    team.person.edit(mr, title="Draft: Add a")
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.draft")
+
+    team.agent.edit(mr, title="Add a")
+    assert team.guard(mr, writes=["judged"]).outcome == ("hold", "stop.draft")
+
+    team.person.edit(mr, title="Draft: Add a")
+    team.person.edit(mr, title="Add a")
+    assert team.guard(mr, writes=MERGE_READY).only["merged"]
+
+
+def test_a_freeze_issue_stands_until_a_person_closes_it(team):
+    mr, freeze = team.agent_opens(), team.person.open_issue("Release week", labels=["mergeguard-freeze"])
+    assert team.guard(mr, writes=VERDICT).outcome == ("wait", "freeze.issue")
+    team.wait(days=3)
+    team.guard(mr)
+
+    team.agent.close(freeze)
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "freeze.not_lifted")
+
+    team.person.reopen(freeze)
+    team.person.close(freeze)
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_a_calendar_window_freezes_merges_until_it_ends(team):
+    now = team.gitlab.clock.now()
+    span = {
+        "from": f"{now - timedelta(hours=1):%Y-%m-%d %H:%M}",
+        "to": f"{now + timedelta(days=2):%Y-%m-%d %H:%M}",
+    }
+    team.set_policy(freeze={"windows": [span]})
+    mr = team.agent_opens()
+    assert team.guard(mr, writes=VERDICT).outcome == ("wait", "freeze.window")
+    team.wait(days=2)
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_an_approval_does_not_survive_a_push(team):
+    team.set_policy(approval={"always": True})
+    mr = team.agent_opens()
+    team.person.approve(mr)
+    team.agent_pushes(mr)
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "approval.missing")
+
+    team.person.unapprove(mr)
+    team.person.approve(mr)
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_an_approval_survives_a_rebase_that_changes_nothing(team):
+    team.set_policy(approval={"always": True}, up_to_date="always")
+    mr = team.agent_opens()
+    team.person.approve(mr)
+    team.person.push("main", {"other.py": "x = 1\n"})
+    team.guard(mr, writes=["rebase", *VERDICT])
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_only_a_person_of_the_set_role_approves(team):
+    team.set_policy(approval={"always": True, "role": "maintainer"})
+    mr = team.agent_opens()
+    for approver in (team.agent, team.join("review-bot", 40, bot=True), team.join("developer", 30)):
+        approver.approve(mr)
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "approval.missing")
+
+
+@pytest.mark.parametrize(
+    ("approval", "passes", "holds"),
+    [
+        ({"paths": ["billing/"]}, {"shop/a.py": "x = 1\n"}, {"Billing/a.py": "x = 1\n"}),
+        ({"over_lines": 3}, {"a.py": "x = 1\n" * 3}, {"b.py": "x = 1\n" * 4}),
+    ],
+)
+def test_approval_can_depend_on_path_or_size(team, approval, passes, holds):
+    team.set_policy(approval=approval)
+    assert team.guard(team.agent_opens(passes), writes=MERGE).only["merged"]
+    assert team.guard(team.agent_opens(holds), writes=HOLD).outcome == ("hold", "approval.missing")
+
+
+def test_work_of_two_agents_has_to_satisfy_the_stricter(team):
+    strict = team.join("new-agent", bot=True)
+    team.set_policy(agents=[*team.policy["agents"], {"id": strict.user.id, "approval": {"always": True}}])
+    assert team.guard(team.agent_opens(), writes=MERGE).only["merged"]
+
+    mr = team.agent_opens(by=strict)
+    team.agent_pushes(mr)
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "approval.missing")
