@@ -8,7 +8,7 @@ from forge.errors import GitLabError
 from forge.facts import MergeRequest
 from forge.writers import HealWriter, MergeWriter
 from guard.decide import Decision, decide
-from guard.land import Changed, Merged, land, put_draft_back, settled
+from guard.land import Changed, Merged, land, may_not_merge, put_draft_back, settled
 from guard.publish import NOTE_DUE_LABEL, Publisher, note_what_was_kept
 from guard.read import read_snapshot
 from guard.snapshot import Snapshot
@@ -83,6 +83,8 @@ class Guard:
         if policy.mode is Mode.ADVISE:
             publisher.publish(decision)
             return Judgement(snapshot=snapshot, decision=decision)
+        if snapshot.mr.user.can_merge is False and decision.codes <= {"pipeline.variables_unknown"}:
+            raise may_not_merge(snapshot.mr)
         if decision.verdict is Verdict.MERGE:
             outcome = land(self.state, publisher, decision)
             if isinstance(outcome, Changed):

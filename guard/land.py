@@ -46,8 +46,6 @@ def settled(state: ProjectState, iid: int) -> MergeRequest:
 def land(state: ProjectState, publisher: Publisher, decision: Decision) -> Merged | Changed | Decision:
     """A `Decision` means that GitLab did not take it, and says why."""
     judged = publisher.snapshot.mr
-    if judged.user.can_merge is False:
-        raise _may_not_merge(judged)
     if judged.is_draft:
         # Recorded first, so that whoever runs next can put the draft back if this run is killed.
         decision = structs.replace(
@@ -119,7 +117,7 @@ def _not_taken(publisher: Publisher, mr: MergeRequest, failure: GitLabError | No
     status = failure.status if failure else 200
     if status in (401, 403):
         put_draft_back(publisher)
-        raise _may_not_merge(mr)
+        raise may_not_merge(mr)
     if status == 409:
         return Changed()
     if mr.state == "opened" and mr.detailed_merge_status != "mergeable":
@@ -163,7 +161,7 @@ def put_draft_back(publisher: Publisher) -> None:
         )
 
 
-def _may_not_merge(mr: MergeRequest) -> MergeguardError:
+def may_not_merge(mr: MergeRequest) -> MergeguardError:
     return MergeguardError(
         f"The account of {MERGE_TOKEN} may not merge into {quoted(mr.target_branch)}.",
         "Give it a role that the branch protection lets merge, usually Maintainer.",

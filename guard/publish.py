@@ -62,7 +62,10 @@ class Publisher:
         remove = [label for label in mr.labels if label.startswith(VERDICT_LABEL) and label not in wanted]
         if add or remove or title:
             updated = self.writer.update(mr.iid, title=title, add=add, remove=remove)
-            self.see(structs.replace(mr, title=updated.title, draft=updated.is_draft, labels=updated.labels))
+            # Only our own changes are taken over: a label that someone has just added must still stand out.
+            labels = (*(label for label in mr.labels if label not in remove), *add)
+            retitled = structs.replace(mr, title=updated.title, draft=False) if title else mr
+            self.see(structs.replace(retitled, labels=labels))
 
     def see(self, mr: MergeRequest) -> None:
         self.snapshot = structs.replace(self.snapshot, mr=mr)

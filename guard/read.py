@@ -133,11 +133,7 @@ def _only_heals(state: ProjectState) -> set[int]:
 def _approval_may_matter(snapshot: Snapshot, policy: Policy) -> bool:
     """Approving leaves a system note, but a rule must not rest on its wording."""
     rules = [each.approval for each in snapshot.policies(policy)]
-    retried = any(
-        len(run.attempts) > len(run.jobs) - len(run.triggers)
-        for top in snapshot.runs or ()
-        for run in top.family()
-    )
+    retried = any(run.failed_before or run.flaky_jobs for top in snapshot.runs or () for run in top.family())
     return bool(
         any(rule.always or rule.paths or rule.over_lines is not None for rule in rules)
         or snapshot.observations

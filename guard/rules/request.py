@@ -15,6 +15,7 @@ from rules.words import Verdict
 TRANSIENT = frozenset({"preparing", "unchecked", "checking", "approvals_syncing"})
 MERGE_FAILED = "merge_failed"
 DROPPED_FROM_TRAIN = "dropped_from_train"
+_NO_BLOCKER = frozenset({"mergeable", "draft_status"})
 _CLEARS_BY_ITSELF = frozenset({"merge_time", "status_checks_must_pass", "security_policy_pipeline_check"})
 _SEEN_BY_OTHER_RULES = frozenset(
     {
@@ -96,7 +97,7 @@ def gitlab_agrees(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
         )
     elif status in TRANSIENT | _SEEN_BY_OTHER_RULES:
         yield reason("gitlab.checking", f"GitLab reports {quoted(status)}.")
-    elif status not in ("mergeable", "draft_status"):
+    elif status not in _NO_BLOCKER:
         verdict = Verdict.WAIT if status in _CLEARS_BY_ITSELF else None
         yield reason("gitlab.blocked", f"GitLab reports {quoted(status)}.", verdict=verdict)
 
@@ -107,6 +108,9 @@ def standing_refusal(snapshot: Snapshot) -> Refusal | None:
         return snapshot.just_refused
     if record and record.queued and not (snapshot.on_train or snapshot.just_left_train):
         return Refusal(refusal_key(snapshot), DROPPED_FROM_TRAIN)
+    status = snapshot.mr.detailed_merge_status
+    if record and record.draft_title and status not in TRANSIENT | _SEEN_BY_OTHER_RULES | _NO_BLOCKER:
+        return Refusal(refusal_key(snapshot), status)
     if record is None or record.refusal is None or record.refusal.key != refusal_key(snapshot):
         return None
     hidden = snapshot.mr.is_draft or record.draft_title

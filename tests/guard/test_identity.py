@@ -167,7 +167,7 @@ def test_a_bulk_push_waits_and_then_holds_with_a_remedy(team):
 
     assert judged.outcome == ("hold", "identity.unproven")
     assert "new branch" in judged.only["reasons"][0]["remedy"]
-    assert team.notes(mr, "called")[0].mentions == {"maintainer"}
+    assert team.notes(mr, "called")[0].mentions == ["maintainer"]
     team.guard(mr)
 
 

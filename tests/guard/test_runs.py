@@ -118,7 +118,6 @@ def test_an_expired_merge_token_stops_the_run_with_the_remedy(team):
 
 def test_a_token_without_merge_rights_writes_nothing(team):
     mr = team.agent_opens()
-    team.gitlab.fail("GET", r"/variables$", status=200, body="[]")
     team.project.add_member(team.merge_bot, 30)
     assert "may not merge into `main`" in team.guard(mr, exit_code=2).ran.stderr
 
