@@ -116,7 +116,9 @@ class Case:
         data = CoverageData(str(self.test_job / ".coverage"))
         data.read()
         contexts = data.contexts_by_lineno(str(self.test_job / self.library.file))
-        covering = ({name.rpartition("|")[0] for name in contexts.get(m["line"], ())} for m in result["mutants"])
+        covering = (
+            {name.rpartition("|")[0] for name in contexts.get(m["line"], ())} for m in result["mutants"]
+        )
         return sum(seconds.get(test, 0) for tests in covering for test in tests) / CORES
 
     def memory(self) -> tuple[float, float]:

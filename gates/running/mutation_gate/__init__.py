@@ -10,14 +10,35 @@ from gates.running.mutation_gate.sources import changed_sources
 from rules.errors import MergeguardError
 from rules.policy import Policy
 from rules.settings.mutation_gate import MutationGate
-from rules.words import GateResult
+from rules.words import GateResult, Outcome
 
 
 def check(change: Change, policy: Policy) -> GateResult:
     if change.run is None:
         return GateResult.skipped(GATE, "It runs the change, which only `check` does.")
     settings = policy.gates.mutation_gate
-    return score(_measured(change, change.run, settings), settings)
+    reported = None
+    if change.run.scans:
+        from gates.running.mutation_gate.reports import judge_reports
+
+        reported = judge_reports(change, policy)
+    measured = _measured(change, change.run, settings)
+    own = score(measured, settings)
+    if reported is None:
+        return own
+    has_python = own.findings or measured.mutants or measured.reached_mutants
+    return _joined(own, reported) if has_python or measured.shard[1] > 1 else reported
+
+
+def _joined(python: GateResult, reported: GateResult) -> GateResult:
+    """Each language has to reach the minimum by itself."""
+    return GateResult(
+        gate=GATE,
+        outcome=Outcome.gravest([python.outcome, reported.outcome]),
+        findings=(*python.findings, *reported.findings),
+        summary=f"Python: {python.summary} Reports: {reported.summary}",
+        details={**python.details, "from_reports": reported.details},
+    )
 
 
 def _measured(change: Change, run: Run, settings: MutationGate) -> Measurement:

@@ -76,6 +76,7 @@ class _Finder(cst.CSTVisitor):
         self._positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
         self._path: list[cst.CSTNode] = []
         self._printed: dict[cst.CSTNode, list[str]] = {}
+        self._digests: dict[range, str] = {}
         self._count_at_entry: dict[cst.CSTNode, int] = {}
 
     def on_visit(self, node: cst.CSTNode) -> bool:
@@ -85,14 +86,14 @@ class _Finder(cst.CSTVisitor):
             return True
         if isinstance(node, _LAYOUT):
             return False
-        if isinstance(node, cst.BaseStatement) and self._wanted.isdisjoint(self._span(node)):
+        if isinstance(node, cst.BaseStatement | cst.BaseExpression) and not self._is_wanted(node):
             return False
         if is_left_out(node, ancestors):
             return False
         if isinstance(node, _ACTIONS) and any(isinstance(above, cst.FunctionDef) for above in ancestors):
             self._count_at_entry[node] = len(self.found)
         for operator, mutated in mutations(node):
-            if not is_pointless(node, mutated, operator, ancestors):
+            if self._may_touch_wanted(node, mutated) and not is_pointless(node, mutated, operator, ancestors):
                 self._add(operator, mutated)
         return True
 
@@ -100,6 +101,15 @@ class _Finder(cst.CSTVisitor):
         if self._count_at_entry.pop(original_node, None) == len(self.found):
             self._add(UNREACHED, cst.Raise(cst.Name("SystemError")))
         self._path = self._path[:-1]
+
+    def _is_wanted(self, node: cst.CSTNode) -> bool:
+        return node not in self._positions or not self._wanted.isdisjoint(self._span(node))
+
+    def _may_touch_wanted(self, node: cst.CSTNode, mutated: cst.CSTNode) -> bool:
+        """Saves printing a long call once for each argument that did not change."""
+        if not (isinstance(node, cst.Call) and isinstance(mutated, cst.Call) and node.func is mutated.func):
+            return True
+        return any(map(self._is_wanted, set(node.args).difference(mutated.args)))
 
     def _add(self, operator: str, mutated: cst.CSTNode) -> None:
         line, before, after = self._edit(mutated)
@@ -112,12 +122,17 @@ class _Finder(cst.CSTVisitor):
         names = [node.name.value for node in scopes if isinstance(node, cst.FunctionDef | cst.ClassDef)]
         place = f"{self._source.path}:{'.'.join(names) or 'module'}"
         owner = statement if depth is None else self._span(self._path[depth])
-        text = dedent("".join(self._source.lines[owner.start - 1 : owner.stop - 1]))
-        identity = ascii((place, text, line - owner.start, len(before), [row.strip() for row in after]))
-        name = f"{place}:{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+        if owner not in self._digests:
+            self._digests[owner] = _digest(
+                dedent("".join(self._source.lines[owner.start - 1 : owner.stop - 1]))
+            )
+        identity = ascii(
+            (place, self._digests[owner], line - owner.start, len(before), [row.strip() for row in after])
+        )
+        name = f"{place}:{_digest(identity)[:12]}"
         # Two definitions may be alike to the letter, as under `if` and `else`.
         while name in self.found and self.found[name].line != line:
-            name = f"{place}:{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+            name = f"{place}:{_digest(name)[:12]}"
         if depth is not None:
             self.functions[place] = owner
         self.found[name] = Mutant(
@@ -148,9 +163,11 @@ class _Finder(cst.CSTVisitor):
         return range(start.line, end.line + (end.column > 0))
 
     def _edit(self, mutated: cst.CSTNode) -> tuple[int, list[str], list[str]]:
-        """Prints only the statement that holds the node, and keeps the lines that differ."""
+        """Prints as little as holds the node, at most its statement, and keeps the lines that differ."""
         depth = len(self._path) - 1
         while not isinstance(self._path[depth - 1], cst.IndentedBlock | cst.Module):
+            if edit := self._edit_within_a_line(self._path[depth], mutated):
+                return edit
             mutated = _replaced(self._path[depth - 1], self._path[depth], mutated)
             depth -= 1
         statement = self._path[depth]
@@ -164,6 +181,18 @@ class _Finder(cst.CSTVisitor):
         end = _alike(old[start:][::-1], new[start:][::-1])
         line = first + start
         return line, self._source.lines[line - 1 : first - 1 + len(old) - end], new[start : len(new) - end]
+
+    def _edit_within_a_line(
+        self, node: cst.CSTNode, mutated: cst.CSTNode
+    ) -> tuple[int, list[str], list[str]] | None:
+        place = self._positions.get(node) if isinstance(node, cst.BaseExpression) else None
+        if place is None or place.start.line != place.end.line:
+            return None
+        row, start, end = self._source.lines[place.start.line - 1], place.start.column, place.end.column
+        new = self._module.code_for_node(mutated)
+        if row[start:end] != self._module.code_for_node(node) or "\n" in new:
+            return None
+        return place.start.line, [row], [row[:start] + new + row[end:]]
 
     def _print(self, statement: Any, indent: str) -> list[str]:
         bare = statement.with_changes(leading_lines=())
@@ -179,6 +208,10 @@ def _replaced(parent: cst.CSTNode, old: cst.CSTNode, new: cst.CSTNode) -> cst.CS
         if isinstance(value, list | tuple) and old in value:
             return parent.with_changes(**{name: [new if item is old else item for item in value]})
     raise LookupError(f"{type(old).__name__} is not part of {type(parent).__name__}")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
 def _alike(one: list[str], other: list[str]) -> int:

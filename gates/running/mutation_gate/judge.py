@@ -5,7 +5,7 @@ suggests that the line reaches other tests. In any doubt, the whole suite does r
 """
 
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -22,8 +22,6 @@ from gates.running.mutation_gate.testmap import TestMap
 from gates.running.mutation_gate.worker import Patch, Worker
 
 _STATUSES = {Ending.FAILED: Status.KILLED, Ending.TIMEOUT: Status.TIMEOUT, Ending.CRASH: Status.CRASH}
-_REPEATS_BEFORE_TRUST = 2
-"""A test's first kills are run again, in case it fails by chance."""
 _CASES_RUN_TWICE = 3
 _UNMEASURED_TEST_SECONDS = 30
 _BROKEN_MODULE = b"raise SystemExit(97)\n"
@@ -56,7 +54,7 @@ class Judge:
             self._watched[mutant.path] += tests.lines_of(mutant)
         self._limits = {key: tests.limit(key) for key in tests.seconds}
         self._green: dict[_Setup, list[list[str]]] = defaultdict(list)
-        self._repeated_kills: Counter[str] = Counter()
+        self._trusted: set[str] = set()
         self._run_twice: set[str] = set()
         self._remembered: set[tuple[str, int]] = set()
         self._readers: dict[str, set[str]] = {}
@@ -120,11 +118,12 @@ class Judge:
         ran = order[: order.index(trial.test) + 1] if trial.test in order else []
         if not ran or trial.ending is Ending.TIMEOUT:
             return (bool(ran) or setup.fresh) and self._is_green(worker, ran, setup)
-        if len(ran) == 1 and self._repeated_kills[trial.test] >= _REPEATS_BEFORE_TRUST:
+        # A test's first kill is run again, in case it fails by chance.
+        if len(ran) == 1 and trial.test in self._trusted:
             return self._is_green(worker, ran, setup)
         for keys in ([trial.test], ran)[: len(ran)]:
             if self._is_green(worker, keys, setup) and not self._try(worker, keys, setup, patch).passed:
-                self._repeated_kills[trial.test] += 1
+                self._trusted.add(trial.test)
                 return True
         return False
 

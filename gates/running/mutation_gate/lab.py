@@ -4,7 +4,7 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -50,46 +50,62 @@ class Lab:
         self.collection_seconds = 0.0
         self._began = time.monotonic()
 
-    def survey(self, choose: Choice) -> TestMap:
-        """Runs the chosen tests unmutated. Each retry gives up one thing that a suite may not bear."""
+    def survey(self, choose: Choice, near: Mapping[str, Collection[int]] | None = None) -> TestMap:
+        """Runs the chosen tests unmutated. With `near`, only those that enter functions there are traced.
+
+        Each retry gives up one thing that a suite may not bear: running in parts, then forking.
+        """
         while True:
             try:
-                return self._survey(choose)
+                return self._survey(choose, near)
             except RedBaseline:
                 job = self.workers[0].job
+                keeps_forking = len(self.workers) > 1 or bool(near)
                 if len(self.workers) == 1 and not (job.fork and self.forks):
                     raise
                 for worker in self.workers:
                     worker.stop()
-                self.workers[0].job = job if len(self.workers) > 1 else replace(job, fork=False)
-                self.workers = self.workers[:1]
+                self.workers[0].job = replace(job, fork=job.fork and keeps_forking)
+                self.workers, near = self.workers[:1], None
                 self._began = time.monotonic()
 
-    def _survey(self, choose: Choice) -> TestMap:
+    def _survey(self, choose: Choice, near: Mapping[str, Collection[int]] | None) -> TestMap:
         for collected in self._on_all(Worker.collect):
             if not collected.passed:
                 self.forks = False
                 raise RedBaseline(collected, "")
         self.collection_seconds = time.monotonic() - self._began
-        first = self.workers[0]
-        session = first.start()
+        session = self.workers[0].start()
         self.forks = session.forks
-        batches = _batches(list(filter(choose, session.tests)), len(self.workers))
-        limit = min(first.job.limit, _LONGEST_FORKED_TEST_SECONDS) if self.forks else first.job.limit
-        claims = tempfile.mkdtemp(dir=first.workspace.scratch)
+        tests = list(filter(choose, session.tests))
+        scouted = []
+        if near and self.forks and all(session.at_import[path] for path in near):
+            scouted = self._share(tests, "scout", near)
+        if scouted:
+            entering = {key for run in scouted for key in run.facts["entering"]}
+            tests = [test for test in tests if test.key in entering]
+        return TestMap(session.tests, session.at_import, [*scouted, *self._share(tests, "map", {})])
 
-        def share(worker: Worker) -> Trial:
-            run = worker.run(Request(batches=batches, mode="map", limit=limit, claims=claims))
-            if not run.passed and not first.job.tolerant:
+    def _share(self, tests: list[Test], mode: str, lines: Mapping[str, Collection[int]]) -> list[Trial]:
+        """Runs each test once, on whichever worker is free. Empty if the scout cannot do its work."""
+        job, batches = self.workers[0].job, _batches(tests, len(self.workers))
+        limit = min(job.limit, _LONGEST_FORKED_TEST_SECONDS) if self.forks else job.limit
+        claims = tempfile.mkdtemp(dir=self.workers[0].workspace.scratch)
+
+        def take_part(worker: Worker) -> Trial:
+            run = worker.run(Request(batches=batches, mode=mode, limit=limit, claims=claims, lines=lines))
+            if not run.passed and not job.tolerant:
                 for number in range(len(batches)):
                     Path(claims, str(number)).mkdir(exist_ok=True)
             return run
 
-        runs = self._on_all(share)
+        runs = self._on_all(take_part)
         for run in runs:
-            if not (run.passed or (first.job.tolerant and run.facts)):
-                raise RedBaseline(run, next((test.id for test in session.tests if test.key == run.test), ""))
-        return TestMap(session.tests, session.at_import, runs)
+            if run.ending is Ending.UNSWAPPABLE:
+                return []
+            if not (run.passed or (job.tolerant and run.facts)):
+                raise RedBaseline(run, next((test.id for test in tests if test.key == run.test), ""))
+        return runs
 
     def each(self, items: Sequence[T], work: Callable[[Worker, T], R], until: float = math.inf) -> list[R]:
         """Results for as many of the first items as time allows. One that ended out of turn is dropped."""

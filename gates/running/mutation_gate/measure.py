@@ -1,7 +1,7 @@
 """One job's run: map the tests, make the mutants, and test this shard's within the budget."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -20,7 +20,7 @@ from gates.running.mutation_gate.plan import Plan, change_coverage, plan_mutants
 from gates.running.mutation_gate.reached import ReachedFile, most_exposed, reached_files
 from gates.running.mutation_gate.records import Measurement, Note, Record, Status, identity
 from gates.running.mutation_gate.session import Job
-from gates.running.mutation_gate.sources import Source, is_source
+from gates.running.mutation_gate.sources import Source, is_source, surroundings
 from gates.running.mutation_gate.testmap import TestMap
 from gates.running.mutation_gate.worker import Worker
 from gates.running.workspace import find_interpreter
@@ -64,6 +64,9 @@ class Experiment:
         self._survey_the_base()
         if not self._sources:
             return self._empty(Plan())
+        near = {path: surroundings(source, self._watched(path)) for path, source in self._sources.items()}
+        recorded = self._recorded(near)
+        lab = self._open_the_head(recorded.skip_files if recorded else ())
         with ThreadPoolExecutor(1) as background:
             # Loading libcst and making the mutants overlaps with the start of pytest.
             planning = background.submit(plan_mutants, self._changed, self._settings)
@@ -71,7 +74,7 @@ class Experiment:
                 lambda done: self._stop.set() if done.exception() or self._is_idle(done.result()) else None
             )
             try:
-                lab, tests = self._survey_the_head()
+                lab, tests = self._survey_the_head(lab, recorded, near)
             except Exception:
                 if self._is_idle(planning.result()):
                     return self._empty(planning.result())
@@ -145,28 +148,35 @@ class Experiment:
         self._reached = reached_files(self._diff, self._base[1], self._settings)
         self._sources |= {path: file.new for path, file in self._reached.items()}
 
-    def _survey_the_head(self) -> tuple[Lab, TestMap]:
-        job = replace(self._job(list(self._sources)), shapes=[source.path for source in self._changed])
-        if recorded := self._recorded():
-            lab = self._open(self._diff.head, replace(job, skip_files=recorded.skip_files))
+    def _watched(self, path: str) -> frozenset[int]:
+        return self._sources[path].changed | (self._reached[path].lines if path in self._reached else set())
+
+    def _open_the_head(self, skip_files: Collection[str]) -> Lab:
+        shapes = [source.path for source in self._changed]
+        return self._open(
+            self._diff.head, replace(self._job(list(self._sources)), shapes=shapes, skip_files=skip_files)
+        )
+
+    def _survey_the_head(
+        self, lab: Lab, recorded: reuse.Recorded | None, near: dict[str, set[int]]
+    ) -> tuple[Lab, TestMap]:
+        if recorded:
             try:
                 tests = lab.survey(recorded.include)
             except RedBaseline:
                 lab.workers[0].stop()  # These tests may pass only after others, so all get their turn.
+                lab = self._open_the_head(())
             else:
                 for path, lines in recorded.at_import.items():
                     tests.at_import[path] |= lines
                 self._coverage_reused = True
                 return lab, tests
-        lab = self._open(self._diff.head, job)
-        return lab, lab.survey(lambda _: True)
+        return lab, lab.survey(lambda _: True, near)
 
-    def _recorded(self) -> reuse.Recorded | None:
+    def _recorded(self, near: dict[str, set[int]]) -> reuse.Recorded | None:
         file = self._run.coverage or reuse.left_by_the_last_run(self._diff)
-        watched = {path: source.changed for path, source in self._sources.items()}
-        watched |= {path: file.lines | watched[path] for path, file in self._reached.items()}
         try:
-            return reuse.read_coverage(file, self._diff, self._sources, watched) if file else None
+            return reuse.read_coverage(file, self._diff, self._sources, near) if file else None
         except reuse.Unusable as why:
             if self._run.coverage:
                 message = f"{quoted(file)} {why}, so the whole suite was run to map its tests."

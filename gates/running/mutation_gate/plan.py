@@ -1,5 +1,6 @@
 """What can be said of the changed lines apart from the mutants' fates."""
 
+import gc
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -19,7 +20,12 @@ class Plan:
 
 
 def plan_mutants(sources: list[Source], settings: MutationGate) -> Plan:
-    from gates.running.mutation_gate.generate import mutants_of  # libcst takes half a second to load.
+    # libcst takes half a second to load, and longer if the collector keeps searching its new classes.
+    gc.disable()
+    try:
+        from gates.running.mutation_gate.generate import mutants_of
+    finally:
+        gc.enable()
 
     plan = Plan()
     for source in sources:

@@ -3,12 +3,10 @@
 The file only ever narrows which tests are run and mapped here, so a wrong one cannot kill a mutant.
 """
 
-import ast
 import re
 import sqlite3
-import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,7 +63,7 @@ def left_by_the_last_run(diff: Diff) -> Path | None:
 
 
 def read_coverage(
-    file: Path, diff: Diff, sources: Mapping[str, Source], watched: Mapping[str, Collection[int]]
+    file: Path, diff: Diff, sources: Mapping[str, Source], near: Mapping[str, set[int]]
 ) -> Recorded:
     if not file.is_file():
         raise Unusable("does not exist")
@@ -78,7 +76,7 @@ def read_coverage(
                 number: _test_name(text)
                 for number, text in data.execute(f"select id, context from context where id in ({used})")
             }
-            lines = {path: _lines(data, path) for path in watched}
+            lines = {path: _lines(data, path) for path in near}
     except (sqlite3.Error, TypeError, ValueError):
         raise Unusable("is not a coverage.py data file") from None
     if not any(names.values()):
@@ -86,8 +84,10 @@ def read_coverage(
     relevant, at_import = set(), {}
     for path, by_context in lines.items():
         _require_fit(sources[path], {line for found in by_context.values() for line in found})
-        near = _surroundings(sources[path], watched[path])
-        relevant |= {names[context] for context, found in by_context.items() if found & near}
+        delegates = _STARTS_PROGRAMS.search(sources[path].text.encode(errors="replace"))
+        relevant |= {
+            names[context] for context, found in by_context.items() if delegates or found & near[path]
+        }
         at_import[path] = {
             line for context, found in by_context.items() if not names[context] for line in found
         }
@@ -139,24 +139,3 @@ def _lines(data: sqlite3.Connection, path: str) -> dict[int, set[int]]:
 def _require_fit(source: Source, recorded: set[int]) -> None:
     if any(line > len(source.lines) or not is_code(source.lines[line - 1]) for line in recorded - {1}):
         raise Unusable(f"was recorded for another version of {quoted(source.path)}")
-
-
-def _surroundings(source: Source, lines: Collection[int]) -> set[int]:
-    """The functions around the lines; the whole file if a line is outside them."""
-    everything = set(range(len(source.lines) + 1))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            functions = list(_functions(ast.parse(source.text)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return everything
-    near = {line for span in functions if any(line in span for line in lines) for line in span}
-    outside = any(line not in near and is_code(source.lines[line - 1]) for line in lines)
-    return everything if outside or _STARTS_PROGRAMS.search(source.text.encode(errors="replace")) else near
-
-
-def _functions(scope: ast.Module | ast.ClassDef) -> Iterator[range]:
-    for node in scope.body:
-        if isinstance(node, ast.ClassDef):
-            yield from _functions(node)
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield range(min(part.lineno for part in (node, *node.decorator_list)), (node.end_lineno or 0) + 1)

@@ -88,13 +88,13 @@ class Request:
     batches: Sequence[Sequence[str]] | None
     """Test keys; None for all tests in their own order."""
     mode: str = "try"
-    """`try` and `map` stop at the first failure, `probe` and `repeat` do not."""
+    """`try`, `scout` and `map` stop at the first failure, `probe` and `repeat` do not."""
     limit: float
     limits: Mapping[str, float] = field(default_factory=dict)
     swap: str = ""
     original: str = ""
     claims: str = ""
-    lines: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    lines: Mapping[str, Collection[int]] = field(default_factory=dict)
 
 
 class Session:

@@ -1,9 +1,11 @@
 """The Python source that a change touches, numbered as Python numbers it."""
 
+import ast
 import io
 import re
 import tokenize
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -101,6 +103,27 @@ def read_source(tree: Tree, path: str) -> Source:
 
 def is_code(line: str) -> bool:
     return line.strip()[:1] not in ("", "#")
+
+
+def surroundings(source: Source, lines: Collection[int]) -> set[int]:
+    """The functions around the lines; the whole file if a line is outside them."""
+    everything = set(range(len(source.lines) + 1))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            functions = list(_functions(ast.parse(source.text)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return everything
+    near = {line for span in functions if any(line in span for line in lines) for line in span}
+    outside = any(line not in near and is_code(source.lines[line - 1]) for line in lines)
+    return everything if outside else near
+
+
+def _functions(scope: ast.Module | ast.ClassDef) -> Iterator[range]:
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef):
+            yield from _functions(node)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield range(min(part.lineno for part in (node, *node.decorator_list)), (node.end_lineno or 0) + 1)
 
 
 def _pragmas(source: Source) -> dict[int, str]:

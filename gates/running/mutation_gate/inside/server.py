@@ -21,10 +21,13 @@ from typing import Any
 
 import pytest
 
+from .scouting import Scout
 from .swapping import LiveCode
 from .tracing import LineCounter, Tracer
 from .watching import Watch
 
+_RARELY = 100_001
+"""The garbage collector's threshold while modules are imported, which makes little garbage."""
 # Options that would send the tests to other processes, wait for a person, or write outside the copy.
 _OVERRIDES = {
     "numprocesses": 0,
@@ -41,6 +44,8 @@ _OVERRIDES = {
 class Server:
     def __init__(self, job: dict[str, Any]) -> None:
         self.job = job
+        self.threshold = gc.get_threshold()
+        gc.set_threshold(_RARELY)
         self.root = Path.cwd()
         self.tracer = Tracer(job["trace"], job["shapes"]) if job["trace"] else None
         self.items: dict[str, pytest.Item] = {}
@@ -107,6 +112,8 @@ class Server:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         _limit_cpu(0)
+        if gc.get_threshold()[0] == _RARELY:
+            gc.set_threshold(*self.threshold)
         self.session = session
         self.items = {self.keys.get(item, item.nodeid): item for item in session.items}
         forks = self.job["fork"] and hasattr(os, "fork") and threading.active_count() == 1
@@ -147,15 +154,16 @@ class Server:
         self.say("exit", code=os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
     def _serve(self, request: dict[str, Any]) -> None:
-        if request["swap"] and self.live and not self.live.swap(request["swap"]):
+        scout = Scout(self.root, request["lines"]) if request["mode"] == "scout" else None
+        if self.live and not self._put_in_place(self.live, request["swap"], scout):
             self.say("done", unswappable=True)
             return
         if self.live:
             tempfile.tempdir = os.environ["TMPDIR"] = self.job["temporary"]
         watch = self.watch = Watch(self.root, self.job["temporary"], self.job["held"], self.say)
-        facts: dict[str, Any] = {"seconds": {}, "failed": {}}
+        facts: dict[str, Any] = {"seconds": {}, "failed": {}, "entering": []}
         try:
-            self._run(request, watch, facts)
+            self._run(request, watch, scout, facts)
         except BaseException as error:
             self.say("crash", said=f"{type(error).__name__}: {error}"[:400])
             return
@@ -164,7 +172,12 @@ class Server:
             facts.update(self.tracer.finished())
         self.say("done", **facts)
 
-    def _run(self, request: dict[str, Any], watch: Watch, facts: dict[str, Any]) -> None:
+    def _put_in_place(self, live: LiveCode, path: str, scout: Scout | None) -> bool:
+        if scout:
+            return scout.plant(live)
+        return not path or live.swap(path, (self.root / path).read_bytes())
+
+    def _run(self, request: dict[str, Any], watch: Watch, scout: Scout | None, facts: dict[str, Any]) -> None:
         tracer = self.tracer if request["mode"] == "map" else None
         counter = LineCounter(self.root, request["lines"]) if request["mode"] == "repeat" else None
         keys = self._claimed(request["batches"], request["claims"])
@@ -185,9 +198,11 @@ class Server:
                 else:
                     item.ihook.pytest_runtest_protocol(item=item, nextitem=upcoming)
             facts["seconds"][key] = time.perf_counter() - began
+            if scout and scout.was_entered():
+                facts["entering"].append(key)
             if self.complaints:
                 facts["failed"][key] = self.complaints[0]
-                if request["mode"] == "try" or (tracer and not self.job["tolerant"]):
+                if request["mode"] in ("try", "scout") or (tracer and not self.job["tolerant"]):
                     self._tear_down()
                     break
             key = following

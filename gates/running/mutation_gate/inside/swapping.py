@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import gc
 import inspect
 import os
@@ -36,11 +37,11 @@ class LiveCode:
             aliases = [name for name in self._holders if os.path.realpath(name) == file]
             self._holders[file] = [held for name in aliases for held in self._holders[name]]
 
-    def swap(self, path: str) -> bool:
-        """Takes the mutant from the disk. False if only a new import can put it in place."""
+    def swap(self, path: str, source: bytes | ast.Module) -> bool:
+        """False if only a new import can put this source in place."""
         file = self._root / path
         try:
-            pairs = dict(_pairs(self._originals[path], _compiled(file.read_bytes(), str(file))))
+            pairs = dict(_pairs(self._originals[path], _compiled(source, str(file))))
         except SyntaxError:
             return False
         for code, function in self._holders[str(file)]:
@@ -55,7 +56,7 @@ class LiveCode:
         return True
 
 
-def _compiled(source: bytes, name: str) -> CodeType:
+def _compiled(source: bytes | ast.Module, name: str) -> CodeType:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return compile(source, name, "exec", dont_inherit=True)
