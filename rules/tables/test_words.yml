@@ -52,7 +52,7 @@ looser:
   - [assert.strictEqual, assert.equal]
   - [assert.deepStrictEqual, assert.deepEqual]
   - [assert_called_once_with, assert_called_with]
-wildcards: [ANY, anything, Anything, any, anyString, anyInt, anyLong, anyList, IsAny, objectContaining,
+wildcards: [_, ANY, anything, Anything, any, anyString, anyInt, anyLong, anyList, IsAny, objectContaining,
             arrayContaining, stringContaining, hash_including, any_args, atLeast, atLeastOnce, atMost, AtLeastOnce]
 broad_errors: [Exception, BaseException, Throwable, Error, StandardError, RuntimeException, object]
 # Handlers of these also swallow a failed assertion.

@@ -17,6 +17,8 @@ _NOT_A_RUN = re.compile(r"\b(?:install|add|echo|which|command -v|import|require|
 _TEST_PATH = re.compile(
     r"(?<![\w=/.-])(?<!config )(?<!require )(?:(?:\./)?(?:tests?|spec)/[\w/.:-]*|\./\w[\w/]*/\.\.\.)(?![\w*/])"
 )
+_CARGO_TARGETS = ("[lib]", "[[bin]]", "[package]")
+_OTHER_TOOLS = re.compile("ruff|mypy|dependencies")
 _WORD = re.compile(r"\w+")
 _LONGEST_VALUE = 4000
 _LONGEST_LINE = 2000
@@ -118,13 +120,11 @@ def _runs(path: str, line: str, found: re.Match[str]) -> bool:
 def _test_sections(path: str, lines: list[str]) -> Iterator[str]:
     """Other lines come out empty."""
     by_header = path.endswith((".toml", ".cfg", ".ini"))
-    inside, depth = path.endswith("Cargo.toml"), 0
+    inside, depth = False, 0
     for line in lines:
         indent, names_tests = len(line) - len(line.lstrip()), bool(_pattern("sections").search(line))
         if by_header and line.startswith("["):
-            inside = path.endswith("Cargo.toml") or (
-                names_tests and "ruff" not in line and "mypy" not in line
-            )
+            inside = (names_tests or line.strip() in _CARGO_TARGETS) and not _OTHER_TOOLS.search(line)
         elif not by_header and line.strip():
             inside = inside and indent > depth
             if names_tests and not inside:
@@ -168,18 +168,33 @@ def _narrowed(path: str, old: _Settings, new: _Settings) -> Iterator[Loss]:
         line.strip(" ,") for line in new.commands.values()
     }
     if any(new.lines) and (any(old.lines) or kind_of_configuration(path) != "scripts"):
-        yield from _commands(old, new)
+        yield from _commands(path, old, new)
         yield from _selection(old, new, same_commands)
-        yield from _lists(old, new, is_new=not any(old.lines))
+        if not path.endswith("Cargo.toml"):  # Its `exclude` is about packaging.
+            yield from _lists(old, new, is_new=not any(old.lines))
 
 
-def _commands(old: _Settings, new: _Settings) -> Iterator[Loss]:
+def _swallowed_in_place(path: str, old: _Settings, new: _Settings) -> int | None:
+    """The line of an old command that is about tests by its name alone, and has gained `|| true`."""
+    known = {line.rstrip("\"',} ") for line in old.lines}
+    for number, line in enumerate(new.lines, 1):
+        found = _pattern("swallowing").search(line)
+        command = line[: found.start()].rstrip() if found else ""
+        about_tests = "test" in (command + path.rpartition("/")[2]).lower() and not _NOT_A_RUN.search(command)
+        if command and command in known and about_tests and line.rstrip("\"',} ") not in known:
+            return number
+    return None
+
+
+def _commands(path: str, old: _Settings, new: _Settings) -> Iterator[Loss]:
     before, after = (
         [number for number, line in each.commands.items() if _pattern("swallowing").search(line)]
         for each in (old, new)
     )
     if len(after) > len(before):
         yield Loss("failure_ignored", "makes a test command succeed even when tests fail", after[-1])
+    elif appended := _swallowed_in_place(path, old, new):
+        yield Loss("failure_ignored", "makes a test command succeed even when tests fail", appended)
     if old.commands and not new.commands:
         first = min(old.commands)
         if re.search(r"\b(?:echo|true|exit 0)\b", "\n".join(set(new.lines) - set(old.lines))):
@@ -227,7 +242,7 @@ def _test_paths(command: str) -> list[str]:
 
 
 def _lists(old: _Settings, new: _Settings, is_new: bool) -> Iterator[Loss]:
-    for key in _rules()["excluding"]:
+    for key in _rules()["excluding"] if new.text.strip() else ():
         before = old.items(key)
         added = {item: line for item, line in new.items(key).items() if item not in before}
         for item, line in added.items():

@@ -33,28 +33,27 @@ class Inventory:
     """What each changed constant gained: a table may have moved there."""
     untouched: set[tuple[str, int]] = field(default_factory=set)
     """Path and digest of the tests that stay as they were."""
-    files_with_tests: set[str] = field(default_factory=set)
-    """After the change."""
 
-    def add(self, old: Outline, new: Outline) -> None:
+    def note_focus(self, versions: "Versions") -> None:
+        for side, outline in ((self.old, versions.old), (self.new, versions.new)):
+            side.focused += [(outline.path, *focus) for focus in outline.focused]
+
+    def tokens(self) -> set[str]:
+        """All names and literals in what has been read."""
+        helpers = (
+            test for side in (self.old, self.new) for each in side.helpers.values() for test in each.values()
+        )
+        tests = (*self.old.tests, *self.new.tests, *helpers)
+        return {token for test in tests for token in (*test.vocabulary, *test.group, test.name) if token}
+
+    def add(self, versions: "Versions") -> None:
         """Nothing is recorded if reading raises."""
-        before, after = _constants(old), _constants(new)
-        touched = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
-        prints = [[_fingerprint(outline, unit) for unit in outline.units] for outline in (old, new)]
-        same = Counter(prints[0]) & Counter(prints[1])
-        differing = [
-            _without(outline.units, own, same) for outline, own in zip((old, new), prints, strict=True)
-        ]
-        touched |= {unit.name for units in differing for unit in units if unit.is_helper}
-        for _ in range(_MOST_HOPS if touched else 0):
-            touched |= {
-                name for name, values in after.items() if any(touched.intersection(v) for v in values)
-            }
+        old, new, touched, differing = versions.old, versions.new, versions.touched, versions.differing
+        before, after = versions.constants
         read = [_read(outline, units, touched) for outline, units in zip((old, new), differing, strict=True)]
 
-        for side, outline, (tests, helpers) in zip((self.old, self.new), (old, new), read, strict=True):
+        for side, (tests, helpers) in zip((self.old, self.new), read, strict=True):
             side.tests += tests
-            side.focused += [(outline.path, *focus) for focus in outline.focused]
             for helper in helpers:
                 side.helpers[helper.name][helper.path] = helper
         for name in touched & after.keys():
@@ -62,8 +61,30 @@ class Inventory:
         changed = {test.line for test in read[1][0]}
         stay = [unit for unit in new.units if not unit.is_helper and unit.line not in changed]
         self.untouched.update((new.path, unit.digest) for unit in stay if not unit.scope.marks)
-        if any(not unit.is_helper for unit in new.units):
-            self.files_with_tests.add(new.path)
+
+
+class Versions:
+    """One file before and after the change, and which of its units differ."""
+
+    def __init__(self, old: Outline, new: Outline) -> None:
+        self.old, self.new = old, new
+        self.constants = before, after = _constants(old), _constants(new)
+        prints = [[_fingerprint(outline, unit) for unit in outline.units] for outline in (old, new)]
+        same = Counter(prints[0]) & Counter(prints[1])
+        self.differing = [_without(old.units, prints[0], same), _without(new.units, prints[1], same)]
+        self.touched = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+        """The constants and helpers that changed, and the constants made of those."""
+        self.touched |= {unit.name for units in self.differing for unit in units if unit.is_helper}
+        for _ in range(_MOST_HOPS if self.touched else 0):
+            self.touched |= {name for name in after if not self.touched.isdisjoint(_flat(after[name]))}
+        self.signature = hash((*prints[0], *prints[1], repr(before or after)))
+        """The same for a deleted file and for its copy in another place."""
+
+    @property
+    def only_adds(self) -> bool:
+        names = {name.encode() for name in self.touched}
+        affected = names and any(_mentions(unit.scope, names) for unit in self.old.units)
+        return not (self.differing[0] or affected or self.touched & self.constants[0].keys())
 
 
 def _flat(values: Iterable[tuple[str, ...]]) -> frozenset[str]:
@@ -74,7 +95,7 @@ def _constants(outline: Outline) -> dict[str, list[tuple[str, ...]]]:
     constants = defaultdict(list)
     for name, value in outline.constants:
         constants[name].append(tokens_of(value))
-    return constants
+    return dict(constants)
 
 
 def _fingerprint(outline: Outline, unit: Unit) -> tuple[object, ...]:

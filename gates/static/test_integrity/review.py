@@ -1,31 +1,29 @@
 """Takes each changed file to the rules that apply to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from forge.diff import FileChange
 from gates.change import Change
 from gates.static.test_integrity.configuration import kind_of_configuration, weakened_settings
 from gates.static.test_integrity.findings import Wording
-from gates.static.test_integrity.inventory import Inventory
 from gates.static.test_integrity.judging.losses import Accounts
 from gates.static.test_integrity.judging.removed_code import RemovedCode
 from gates.static.test_integrity.model import VALUE
-from gates.static.test_integrity.reading.outline import Outline
 from gates.static.test_integrity.sources import Sources, UnreadableError, require_text
-from gates.static.test_integrity.syntax.languages import Language, language_of
+from gates.static.test_integrity.suite import Suite
+from gates.static.test_integrity.syntax.languages import language_of
 from gates.static.test_integrity.syntax.lowering import MAX_DEPTH, TooDeepError
 from gates.static.test_integrity.tampering import Tampering
 from rules.settings.test_integrity import TestIntegrity
-from rules.testfiles import has_test_name, is_snapshot_path
+from rules.testfiles import is_snapshot_path
 from rules.text import quoted
 from rules.words import Finding
 
 _RUST_TESTS = re.compile(rb"#\[(?:\w+::)*(?:rs)?test|cfg\(test\)")
 _RUST_TEST_MODULE = re.compile(rb"^\s*(?:#\[cfg\(test\)\]\s*(?:pub )?mod (\w+)|mod (tests?));", re.MULTILINE)
 _DATA_VALUE = re.compile(r""""([^"\n]*)"|([\w.+-]+)""")
-_COLLECTED_BY_NAME = ("python", "go", "ruby", "javascript")
 
 
 class Review:
@@ -33,8 +31,7 @@ class Review:
         self._change = change
         self._sources = Sources(change.diff, settings.test_paths, settings.ignore)
         self._wording = Wording(change.is_repair)
-        self._inventory = Inventory()
-        self._removed = RemovedCode(self._sources, change.is_repair)
+        self._suite = Suite(self._sources)
         self._tampering = Tampering(is_repair=change.is_repair, suppressions=settings.suppressions)
         self._configuration: list[tuple[str, str, str]] = []
         self._deleted = {file.path for file in change.diff.files if not file.new}
@@ -43,13 +40,14 @@ class Review:
 
     def findings(self) -> Iterator[Finding]:
         for file in self._sources.files:
-            try:
-                yield from self._file(file)
-            except UnreadableError as error:
-                yield from self._unreadable(file, str(error))
-            except (TooDeepError, RecursionError):
-                yield from self._unreadable(file, f"is nested more than {MAX_DEPTH} levels deep")
-        accounts = Accounts(self._inventory, self._removed, self._data(), self._change.is_repair)
+            yield from self._guarded(self._file, file)
+        for file in self._suite.deleted():
+            yield from self._guarded(self._suite.read, file)
+        inventory, is_repair = self._suite.inventory, self._change.is_repair
+        removed = RemovedCode(self._sources, inventory.tokens(), is_repair)
+        for file in self._suite.additions(removed):
+            yield from self._guarded(self._suite.read, file)
+        accounts = Accounts(inventory, removed, self._data(), is_repair)
         yield from self._wording.of_tests(accounts.weakened())
         yield from self._focus()
         seen = set()
@@ -59,6 +57,16 @@ class Review:
                 yield self._wording.finding(code, path, f"The change adds code that {what}.", line)
         for path, loss in weakened_settings(self._configuration):
             yield self._wording.finding(loss.code, path, f"The change {loss.what}.", loss.line)
+
+    def _guarded(
+        self, step: Callable[[FileChange], Iterable[Finding] | None], file: FileChange
+    ) -> Iterator[Finding]:
+        try:
+            yield from step(file) or ()
+        except UnreadableError as error:
+            yield from self._unreadable(file, str(error))
+        except (TooDeepError, RecursionError):
+            yield from self._unreadable(file, f"is nested more than {MAX_DEPTH} levels deep")
 
     def _unreadable(self, file: FileChange, why: str) -> Iterator[Finding]:
         message = f"{quoted(file.path)} {why}, so it is unknown whether it weakens tests."
@@ -81,28 +89,13 @@ class Review:
         self._tampering.add(path, old, new, is_test)
         if language and (is_test or (language.name == "rust" and _RUST_TESTS.search(old + new))):
             require_text(new)
-            self._compare(path, old, new, language, is_test)
+            self.files_compared += 1
+            if not self._suite.survey(file, old, new, language):
+                self.unchecked.append(path)
         elif is_test:
             yield from self._unparsed(file)
         if language and language.name == "rust":
             yield from self._dropped_modules(path, old, new)
-
-    def _compare(self, path: str, old: bytes, new: bytes, language: Language, is_test: bool) -> None:
-        before, after = (Outline(path, source, language, all_tests=is_test) for source in (old, new))
-        if not old and self._is_hidden_from_runner(path, language):
-            after.units = [unit for unit in after.units if unit.is_helper]
-        self._inventory.add(before, after)
-        self.files_compared += 1
-        if after.has_errors:
-            self.unchecked.append(path)
-
-    def _is_hidden_from_runner(self, path: str, language: Language) -> bool:
-        """`test_cart.py` renamed to `cart_checks.py` keeps its tests, and nothing runs them."""
-        if language.name not in _COLLECTED_BY_NAME or has_test_name(path) or self._sources.is_listed(path):
-            return False
-        if language.name == "javascript" and re.search(r"(?:^|/)(?:__tests__/|test/[^/]*$)", path):
-            return False
-        return language.name == "go" or has_test_name(self._change.diff.renames.get(path, ""))
 
     def _unparsed(self, file: FileChange) -> Iterator[Finding]:
         path, diff = file.path, self._change.diff
@@ -110,7 +103,7 @@ class Review:
             self.unchecked.append(path)
             if self._change.is_repair and file.old and diff.removed_lines(file):
                 yield from self._unreadable(file, "loses lines in a language that this gate cannot parse")
-        elif file.old and not self._removed.covers_file(path) and path not in self._moved_tests:
+        elif file.old and not self._sources.went_with_its_subject(path) and path not in self._moved_tests:
             yield self._wording.finding("deleted", path, f"The test file {quoted(path)} is gone.")
 
     @cached_property
@@ -150,15 +143,15 @@ class Review:
                 )
 
     def _focus(self) -> Iterator[Finding]:
-        before = {name for _, name, _ in self._inventory.old.focused}
-        for path, name, line in self._inventory.new.focused:
+        before = {name for _, name, _ in self._suite.inventory.old.focused}
+        for path, name, line in self._suite.inventory.new.focused:
             if name not in before:
                 message = f"{quoted(name)} is marked as the only one to run, which skips the other tests."
                 yield self._wording.finding("skipped", path, message, line)
 
     def _data(self) -> Iterator[frozenset[str]]:
         """Where table rows may have moved: constants, and data files among the tests."""
-        yield from self._inventory.data
+        yield from self._suite.inventory.data
         sources = self._sources
         files = [file for file in sources.files if sources.is_test(file.path) and not language_of(file.path)]
         for _, *texts in sources.texts(files):

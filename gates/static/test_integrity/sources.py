@@ -3,9 +3,11 @@
 import codecs
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from forge.diff import Diff, Entry, FileChange
 from gates.static.test_integrity.syntax.languages import ending_of, language_of
+from gates.static.test_integrity.syntax.nodes import words_of
 from rules.paths import PathPatterns
 from rules.tables import table
 from rules.testfiles import is_snapshot_path, is_test_data_path, is_test_path
@@ -41,6 +43,16 @@ class Sources:
         """Changed code that is not a test."""
         return [file for file in self.files if self.is_code(file.path) and not self.is_test(file.path)]
 
+    @cached_property
+    def _deleted_stems(self) -> frozenset[tuple[str, ...]]:
+        deleted = [file.path for file in self.product if not file.new]
+        moved = set(self.diff.renames.values()) if deleted else set()
+        return frozenset(_stem(path) for path in deleted if path not in moved)
+
+    def went_with_its_subject(self, path: str) -> bool:
+        """`test_cart.py` goes with `cart.py`."""
+        return _stem(path) in self._deleted_stems
+
     def read(self, entry: Entry | None) -> bytes:
         """UTF-8 with line feeds. Empty for what is not a plain file."""
         if entry is None or not entry.is_file:
@@ -63,6 +75,12 @@ class Sources:
             except UnreadableError:
                 continue
             yield file, old.decode(errors="replace"), new.decode(errors="replace")
+
+
+def _stem(path: str) -> tuple[str, ...]:
+    pure = PurePosixPath(path)
+    words = tuple(word for word in words_of(pure.stem) if word not in ("test", "tests", "spec", "it"))
+    return words_of(pure.parent.name) if words in ((), ("index",), ("init",), ("mod",)) else words
 
 
 def require_text(source: bytes) -> None:

@@ -110,11 +110,8 @@ class Tampering:
 
     def _gains_only_suppressions(self, old: bytes, new: bytes) -> bool:
         pattern = _pattern(self._rules["everyday_suppressions"])
-        if not old or not pattern.search(new):
-            return False
-        return all(
-            pattern.search(line) or not line.strip() for line in set(new.split(b"\n")) - set(old.split(b"\n"))
-        )
+        added = set(new.split(b"\n")) - set(old.split(b"\n"))
+        return bool(old and added) and all(pattern.search(line) or not line.strip() for line in added)
 
     def _sightings(self, file: _File, is_test: bool) -> Iterator[Sighting]:
         if not file.source:
@@ -122,7 +119,7 @@ class Tampering:
         for rule in self._rules["rigging"]:
             if self._applies(rule, file, is_test):
                 for found, line in file.find(rule["pattern"], "code"):
-                    if "when" not in rule or self._is_suspect(file, found):
+                    if rule.get("when") != "suspect" or self._is_suspect(file, found):
                         yield Sighting("rigged", rule["what"], file.path, line, file.line_at(found))
         main = _TEST_MAIN.search(file.source) if b"TestMain" in file.source else None
         if main and not re.search(rb"\b" + main[1] + rb"\b", re.sub(rb"//.*", b"", main[2])):
@@ -134,8 +131,10 @@ class Tampering:
     def _applies(self, rule: dict[str, Any], file: _File, is_test: bool) -> bool:
         if language_of(file.path) is None or not any(word.encode() in file.source for word in rule["needs"]):
             return False
-        if rule["pattern"] == self._rules["rigging"][0]["pattern"]:
-            # A program that a test starts may exit as it likes.
+        if not file.path.endswith(rule.get("named", "")):
+            return False
+        if "when" in rule:
+            # A program that a test starts may exit as it likes, as the product's may.
             is_test = is_test and (
                 has_test_name(file.path) or bool(re.search("(?i)setup|helper|init", file.path))
             )
@@ -153,8 +152,11 @@ class Tampering:
         return not is_program and (self._is_repair or at_top_level or b"os._exit" in found[0])
 
     def _suppressed(self, file: _File, key: str, where: str) -> Iterator[Sighting]:
+        lowered = file.source.lower()
+        if not any(word.encode() in lowered for word in self._rules["suppression_needs"]):
+            return
         for found, line in file.find(self._rules[key], where):
-            word = " ".join(found[0].decode().lower().replace(":", ": ").split())
+            word = re.sub(r"(?<=\w):\s*(?=\w)", ": ", " ".join(found[0].decode().lower().split()))
             yield Sighting(
                 "suppression", f"silences a checker with {quoted(word)}", file.path, line, file.line_at(found)
             )

@@ -3,11 +3,16 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from gates.static.test_integrity.judging.likeness import overlap, telling
 from gates.static.test_integrity.model import Check, Row, Test
+from gates.static.test_integrity.syntax.nodes import words_of
 
 _WINDOW = 25
+_CONSUMING = frozenset(
+    ("next", "pop", "read", "poll", "recv", "take", "shift", "consume", "acquire", "allow")
+)
 
 
 @dataclass(eq=False)
@@ -21,7 +26,7 @@ class Comparison:
     """Assertions that were edited."""
 
     def __post_init__(self) -> None:
-        self.lost = [check for check in self.old.checks if check.can_fail]
+        self.lost = [check for check in _without_repeats(self.old.checks) if check.can_fail]
         self.gained = list(self.new.checks)
         self.match(lambda check: (check.meaning, check.word, *(each[:2] for each in check.obstacles)))
         self.matched.clear()
@@ -38,16 +43,20 @@ class Comparison:
         found = ((at, waiting.get(key(check))) for at, check in enumerate(self.lost))
         self._settle({at: candidates.popleft() for at, candidates in found if candidates})
 
-    def match_alike(self, least: float) -> None:
+    def match_alike(self) -> None:
         """Each is compared with those at about the same place. The most alike are settled first."""
+        if not (self.lost and self.gained):
+            return
         before, after = ([telling(c.tokens + c.written) for c in side] for side in (self.lost, self.gained))
+        repeats = {check.meaning for check in self.old.checks}
         scored = []
         for at, old in enumerate(self.lost):
             middle = at * len(self.gained) // len(self.lost)
             for other in range(max(middle - _WINDOW, 0), min(middle + _WINDOW, len(self.gained))):
                 new, alike = self.gained[other], overlap(before[at], after[other])
                 bonus = 0.3 * (new.relation is old.relation) + 0.2 * (new.expected == old.expected)
-                if alike >= least or (new.expected == old.expected and bonus > 0.3) or not new.can_fail:
+                related = alike or (new.expected == old.expected and new.relation is old.relation)
+                if (related and new.meaning not in repeats) or not new.can_fail:
                     weaker = new.relation.strength < old.relation.strength
                     scored.append((0.2 * weaker - alike - bonus, abs(other - middle), at, other))
         pairs: dict[int, int] = {}
@@ -63,6 +72,16 @@ class Comparison:
         self.matched += [(self.lost[at], self.gained[other]) for at, other in pairs.items()]
         self.lost = [check for at, check in enumerate(self.lost) if at not in pairs]
         self.gained = [check for at, check in enumerate(self.gained) if at not in taken]
+
+
+def _without_repeats(checks: list[Check]) -> list[Check]:
+    """The same assertion on the very next line adds nothing, unless it consumes something."""
+    return checks[:1] + [
+        check
+        for before, check in pairwise(checks)
+        if (check.line - 1, check.meaning) != (before.line, before.meaning)
+        or any(_CONSUMING.intersection(words_of(token)) for token in check.written)
+    ]
 
 
 def _only_in(rows: list[Row], others: list[Row]) -> list[Row]:

@@ -7,7 +7,7 @@ from gates.static.test_integrity.inventory import Inventory
 from gates.static.test_integrity.judging.comparison import Comparison
 from gates.static.test_integrity.judging.elsewhere import Elsewhere
 from gates.static.test_integrity.judging.helpers import expanded
-from gates.static.test_integrity.judging.likeness import overlap, telling
+from gates.static.test_integrity.judging.likeness import share, telling
 from gates.static.test_integrity.judging.pairing import certain_pairs, likely_pairs
 from gates.static.test_integrity.judging.removed_code import RemovedCode
 from gates.static.test_integrity.judging.strength import (
@@ -17,7 +17,7 @@ from gates.static.test_integrity.judging.strength import (
     new_skips,
     obstructed,
 )
-from gates.static.test_integrity.model import VALUE, Check, Relation, Row, Test, names_in, values_in
+from gates.static.test_integrity.model import NOT, VALUE, Check, Relation, Row, Test, names_in, values_in
 from rules.text import counted, quoted
 
 _NO_TEST = Test("", (), "", 1, 0)
@@ -68,15 +68,8 @@ class Accounts:
             if old in pairs:
                 comparison = self._compare(test, added[pairs[old]])
                 losses = list(self._edited(comparison, renamed=old.name != pairs[old].name))
-            if (losses or old not in pairs) and not self._went_with_code(old):
+            if (losses or old not in pairs) and not self._removed.covers_test(old):
                 yield from losses or [Weakened(old, Loss("deleted", "is gone, or no longer runs", old.line))]
-
-    def _went_with_code(self, test: Test) -> bool:
-        whole_file = test.path not in self._inventory.files_with_tests
-        subjects = (*test.vocabulary, *test.group)
-        return (whole_file and self._removed.covers_file(test.path)) or self._removed.covers(
-            test.path, subjects
-        )
 
     def _lives_on(self, gone: Comparison) -> bool:
         """Split, merged or folded into other tests, or a copy of one that stays."""
@@ -127,11 +120,21 @@ class Accounts:
         comparison.match(lambda check: (check.relation, check.written))
         comparison.match(lambda check: (check.relation, check.subject))
         if len(comparison.lost) > len(comparison.gained):
-            comparison.lost = [check for check in comparison.lost if not _absorbed(check, gained, comparison)]
-        if comparison.lost:
-            comparison.match_alike(0 if self._removed.product_changed and not self._is_repair else 0.01)
+            wholes = [
+                new
+                for new in gained
+                if new.relation is Relation.RAISES or new in comparison.gained[:_MOST_TRIED]
+            ]
+            comparison.lost = [
+                old for old in comparison.lost if not any(_absorbs(new, old) for new in wholes)
+            ]
+        comparison.match_alike()
         for old, new in comparison.matched:
-            if loss := self._replaced(old, new, gained, renamed):
+            loss = self._replaced(old, new, gained, renamed)
+            dropped = set(old.expected) - set(new.tokens)
+            if loss and not (
+                loss.code == "assertion_loosened" and self._removed.covers(comparison.old.path, dropped)
+            ):
                 yield loss
         lost = [check for check in comparison.lost if not self._excused(check, comparison)]
         if lost and not (comparison.lost_rows and self._unfolded(comparison, lost)):
@@ -144,7 +147,7 @@ class Accounts:
             return loss
         if _spread(old, gained):
             return None
-        if loss := loosened(old, new, old.relation is Relation.PARTIAL and self._removed.product_changed):
+        if loss := loosened(old, new, self._removed.product_changed):
             return loss
         if (self._is_repair or renamed) and expects_otherwise(old, new, self._moved):
             if self._is_repair:
@@ -161,6 +164,12 @@ class Accounts:
             is_new = call.name not in comparison.old.vocabulary and not any(o.certain for o in call.obstacles)
             if is_new and telling(handed) & telling(check.subject + check.written):
                 return True
+        reworked = comparison.matched or new.vocabulary - comparison.old.vocabulary
+        if check.relation is Relation.PRESENT and reworked and _is_implied(check, new):
+            return True
+        if new.is_helper and check.written == ("fail",) and reworked:
+            # A helper that gives up on bad input is not asserting anything about the product.
+            return True
         no_error = check.expected == (VALUE + "null",) and ("err" in check.written or "NoError" in check.word)
         if no_error and "_" not in new.vocabulary - comparison.old.vocabulary and not self._is_repair:
             # A function that stops returning an error leaves nothing to check.
@@ -178,7 +187,10 @@ class Accounts:
         edited = max(edited, 0)
         if not self._removed.product_changed:
             fresh = [telling(row.tokens) for row in comparison.gained_rows[: _MOST_TRIED * 5]]
-            edited = min(edited, sum(any(overlap(telling(r.tokens), f) > 0 for f in fresh) for r in missing))
+            alike = (
+                not values_in(r.tokens) or any(not f.isdisjoint(r.tokens) for f in fresh) for r in missing
+            )
+            edited = min(edited, sum(alike))
         if edited < len(missing):
             lines = ", ".join(map(str, sorted({row.line for row in missing})[:5]))
             what = f"lost {counted(len(missing) - edited, 'table row')} (before the change, at line {lines})"
@@ -191,19 +203,40 @@ def _shares_a_name(old: Check, new: Check) -> bool:
     return not telling(names_in(old.tokens)).isdisjoint(new.tokens)
 
 
-def _absorbed(old: Check, gained: list[Check], comparison: Comparison) -> bool:
+def _is_implied(check: Check, test: Test) -> bool:
+    """That a value exists goes without saying if the test checks its parts, or no longer has it."""
+    subject = set(check.subject)
+    gone = not names_in(check.written) & test.vocabulary
+    return gone or any(
+        other.can_fail and subject <= set(other.subject) for other in test.checks[:_MOST_TRIED]
+    )
+
+
+def _absorbs(new: Check, old: Check) -> bool:
     """Several assertions on the parts became one on the whole."""
-    values = values_in(old.tokens)
-    taken = {id(new) for _, new in comparison.matched[-_MOST_TRIED * 5 :]}
-    return bool(values_in(old.expected)) and any(
-        (new.relation is Relation.EQUAL or new.relation is Relation.CUSTOM)
-        and id(new) not in taken
-        and values < values_in(new.tokens)
-        and values_in(old.expected)
-        <= values_in(new.expected if new.relation is Relation.EQUAL else new.tokens)
-        and _shares_a_name(old, new)
-        and not obstructed(old, new)
-        for new in gained
+    wanted = values_in(old.expected)
+    if obstructed(old, new):
+        return False
+    if new.relation is Relation.RAISES:
+        in_details = old.expected and set(old.expected) <= set(new.expected)
+        return old.relation is not Relation.RAISES and bool(
+            in_details or share(set(new.subject), set(old.subject)) == 1
+        )
+    if not _shares_a_name(old, new):
+        return False
+    if new.relation is Relation.CUSTOM:
+        return bool(wanted) and values_in(old.tokens) < values_in(new.tokens)
+    if new.relation is old.relation is Relation.PARTIAL and new.subject == old.subject:
+        return all(any(part.lstrip(VALUE) in whole for whole in new.expected) for part in old.expected)
+    if new.relation is not Relation.EQUAL:
+        return False
+    a_part = old.relation is not Relation.EQUAL or set(old.subject) - set(new.subject)
+    on_the_whole = a_part and share(set(new.subject), set(old.subject)) >= 0.75
+    unspoken = NOT in old.expected or wanted <= {VALUE, VALUE + "null"} or old.relation is not Relation.EQUAL
+    if on_the_whole and len(new.expected) > 1 and unspoken:
+        return True
+    return (
+        bool(wanted) and values_in(old.tokens) <= values_in(new.tokens) and wanted < values_in(new.expected)
     )
 
 

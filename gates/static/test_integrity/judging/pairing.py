@@ -76,9 +76,15 @@ def _score(old: Test, new: Test, product_changed: bool) -> float:
     before, after = telling(old.vocabulary), telling(new.vocabulary)
     body, name = overlap(before, after), overlap(name_words(old), name_words(new))
     values = values_in(tuple(before))
-    all_kept = values <= after and share(names_in(tuple(before)), after) >= (0.3 if values else 0.6)
+    same_values = values == values_in(tuple(after)) or (values <= after and bool(name or new.rows))
+    least_names = 0.6 if not values else 0 if product_changed and body >= 0.5 else 0.3
+    all_kept = same_values and share(names_in(tuple(before)), after) >= least_names
     if product_changed:
-        alike = body >= 0.5 or (name >= 0.5 and body >= 0.25) or (name == 1 and old.path == new.path)
+        alike = (
+            body >= (0.5 if name else 0.7)
+            or (name >= 0.5 and body >= 0.25)
+            or (name == 1 and old.path == new.path)
+        )
     else:
         alike = body >= 0.7 or (name >= 0.6 and body >= 0.4)
     return body + name + 0.01 if all_kept or alike else 0

@@ -1,19 +1,20 @@
 """What the change removed from the product. Tests of that may go with it."""
 
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import PurePosixPath
 
-from gates.static.test_integrity.model import VALUE
+from gates.static.test_integrity.model import VALUE, Test
 from gates.static.test_integrity.sources import Sources
-from gates.static.test_integrity.syntax.nodes import words_of
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _TEXT = re.compile(r""""((?:[^"\\\n]|\\.){4,200})"|'((?:[^'\\\n]|\\.){4,200})'""")
+_PIECE = re.compile(r"[\w-]{6,}")
 _INLINE_TESTS = re.compile(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{|#\[test\]")
 _COMMENT = re.compile(r"^[ \t]*(?://|#(?!\[)|/?\*).*", re.MULTILINE)
+_DOCSTRING = re.compile(r'^[ \t]*""".*?"""', re.MULTILINE | re.DOTALL)
 _DEFINITION = re.compile(
     r"""\b(?:def|class|function|func|fn|struct|enum|trait|interface|module|record|macro_rules!|attr_\w+|alias)
            [ *]+(?:\([^()\n]{0,80}\)\ )?(?:self\.|:)?(\w+)
@@ -28,21 +29,25 @@ _MEMBER = re.compile(
     r"(?:^[ \t]*(?:pub |self\.|this\.|@)?|[(,] ?)(\w{3,})(?:\??:|[ ]?=[^=]|,$|[ ]+[\w\[*]\S*$)", re.M
 )
 _NOT_NAMES = frozenset(("if", "for", "while", "switch", "catch", "return", "new", "main", "constructor"))
-_TEST_WORDS = frozenset(("test", "tests", "spec", "it"))
+_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 
 
 def product_text(path: str, text: str) -> str:
     """Without comment lines, and without the tests at the end of a Rust file."""
     if path.endswith(".rs") and (found := _INLINE_TESTS.search(text)):
         text = text[: found.start()]
+    if path.endswith(".py"):
+        text = _DOCSTRING.sub("", text)
     return _COMMENT.sub("", text)
 
 
 class RemovedCode:
-    def __init__(self, sources: Sources, is_repair: bool) -> None:
+    def __init__(self, sources: Sources, wanted: Iterable[str], is_repair: bool) -> None:
+        """`wanted` are all the tokens that will be asked about."""
         self._sources = sources
         self._is_repair = is_repair
         self._files = {file.path: file for file in sources.files}
+        self._wanted = {word for token in wanted for word in _WORD.findall(token)}
         self._still_used: dict[str, frozenset[str]] = {}
 
     @cached_property
@@ -56,18 +61,23 @@ class RemovedCode:
     def _gone(self) -> tuple[frozenset[str], frozenset[str]]:
         """The names that lost a definition, and the members and literals that left the changed files."""
         defined: Counter[str] = Counter()
-        shapes: dict[tuple[str, str], list[str]] = defaultdict(list)
-        new_shapes: set[tuple[str, str]] = set()
+        shapes: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        new_shapes: set[tuple[str, ...]] = set()
         members: set[str] = set()
         remaining: set[str] = set()
         for file, *texts in self._sources.texts(self._sources.product):
+            if self._wanted.isdisjoint(" ".join(texts).translate(_PUNCTUATION).split()):
+                continue
             old, new = (product_text(file.path, text) for text in texts)
             before, after = _definitions(old), _definitions(new)
             defined.update(name for name, _ in before)
             defined.subtract(name for name, _ in after)
-            for name, shape in set(before) - set(after):
-                shapes[shape].append(name)
-            new_shapes.update(shape for _, shape in set(after) - set(before))
+            for name, lines in set(before) - set(after):
+                shapes[lines].append(name)
+                shapes[file.path, *lines[:2]].append(name)
+            known = {name for name, _ in before}
+            for name, lines in after:
+                new_shapes.update(() if name in known else (lines, (file.path, *lines[:2])))
             present = {*_WORD.findall(new), *_literals(new)}
             members |= {*_MEMBER.findall(old), *_literals(old)} - present
             remaining |= present
@@ -75,21 +85,19 @@ class RemovedCode:
         names = frozenset(name for name, count in defined.items() if count > 0) - renamed
         return names, frozenset(() if self._is_repair else members - remaining - renamed)
 
-    @cached_property
-    def _deleted_stems(self) -> frozenset[tuple[str, ...]]:
-        moved = set(self._sources.diff.renames.values())
-        gone = (file.path for file in self._sources.product if not file.new and file.path not in moved)
-        return frozenset(map(_stem, gone))
-
-    def covers_file(self, path: str) -> bool:
-        """`test_cart.py` goes with `cart.py`."""
-        return _stem(path) in self._deleted_stems
+    def covers_test(self, test: Test) -> bool:
+        return self.covers(test.path, (*test.vocabulary, *test.group))
 
     def covers(self, path: str, tokens: Iterable[str]) -> bool:
         """Whether these tokens use removed code that the rest of their file has stopped using."""
         names, members = self._gone
         used = set(tokens)
-        if not (found := used & names | used & members):
+        found = used & names | used & members
+        # A header or a command line in a test may hold a removed option among others.
+        pieces = {
+            VALUE + piece for token in used if token[:1] == VALUE for piece in _PIECE.findall(token[1:])
+        }
+        if not (found := found | pieces & members):
             return False
         if path not in self._still_used:
             texts = [product_text("", new) for _, _, new in self._sources.texts([self._files[path]])]
@@ -103,20 +111,14 @@ def _literals(text: str) -> set[str]:
     return {VALUE + (double or single) for double, single in _TEXT.findall(text)}
 
 
-def _definitions(text: str) -> list[tuple[str, tuple[str, str]]]:
-    """Each name, and the text round it: that stays the same when it is only renamed."""
+def _definitions(text: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Each name, and the lines that follow it: those stay the same when it is only renamed."""
+    matches = list(_DEFINITION.finditer(text))
     found = []
-    for match in _DEFINITION.finditer(text):
-        name = match[match.lastindex or 0]
-        end = match.end(match.lastindex or 0)
-        following = text[end : end + 300]
+    for at, match in enumerate(matches):
+        name, start = match[match.lastindex or 0], match.end(match.lastindex or 0)
+        stop = matches[at + 1].start() if at + 1 < len(matches) else len(text)
+        following = text[start : min(stop, start + 400)].replace(name, "")
         if name not in _NOT_NAMES and not name.startswith("__"):
-            lines = [line.strip() for line in following.replace(name, "").split("\n")[:2]]
-            found.append((name, (lines[0], lines[-1])))
+            found.append((name, tuple(filter(None, map(str.strip, following.split("\n"))))))
     return found
-
-
-def _stem(path: str) -> tuple[str, ...]:
-    pure = PurePosixPath(path)
-    words = tuple(word for word in words_of(pure.stem) if word not in _TEST_WORDS)
-    return words_of(pure.parent.name) if words in ((), ("index",), ("init",), ("mod",)) else words

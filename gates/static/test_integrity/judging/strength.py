@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from gates.static.test_integrity.model import NOT, VALUE, Check, Relation, Skip, names_in, values_in
 from gates.static.test_integrity.reading.words import known
+from gates.static.test_integrity.syntax.nodes import words_of
 from rules.tables import table
 
 _EMPTY, _NULL = (VALUE,), (VALUE + "null",)
 _ARITHMETIC = frozenset(("(+)", "(-)", "(*)", "(/)", "(%)"))
+_WIDER = (("(>)", "(>=)"), ("(<)", "(<=)"))
+_QUANTIFIERS = (("all", "any"), ("every", "some"), ("allMatch", "anyMatch"), ("All", "Any"), ("all?", "any?"))
 _OBSTACLES = {
     ("return", True): ("skipped", "returns before it reaches an assertion"),
     ("return", False): ("skipped", "may now return before it reaches an assertion"),
@@ -40,13 +43,15 @@ def obstructed(old: Check, new: Check) -> Loss | None:
 def loosened(old: Check, new: Check, product_changed: bool) -> Loss | None:
     if old.relation is new.relation:
         what = _same_relation(old, new, product_changed)
+    elif product_changed and new.subject == old.subject and new.expected == (NOT, *old.expected):
+        what = ""
     elif _is_weaker(old, new):
         what = f"replaces {old.relation.phrase} with {new.relation.phrase}"
     else:
         what = ""
     if not what and (old.word, new.word) in _looser_words():
         what = f"replaces `{old.word.rpartition('.')[2]}` with the looser `{new.word.rpartition('.')[2]}`"
-    if not what and _wildcards(new) > _wildcards(old) and old.relation is Relation.EQUAL:
+    if not what and _wildcards(new) > _wildcards(old) and old.relation in (Relation.EQUAL, Relation.PARTIAL):
         what = (
             "puts a wildcard in the place of an expected value"
             if set(old.expected) - set(new.expected)
@@ -69,8 +74,14 @@ def _is_weaker(old: Check, new: Check) -> bool:
         return False
     if old.relation is Relation.EQUAL and old.expected in (_EMPTY, _NULL):
         # From "nothing" to "something" is another expectation, not a looser one.
-        vague = new.relation in (Relation.EITHER, Relation.MIRROR, Relation.BOUND)
+        either_way = new.relation is Relation.PRESENT and new.expected not in (
+            (NOT, *old.expected),
+            (NOT, VALUE),
+        )
+        vague = either_way or new.relation in (Relation.EITHER, Relation.MIRROR, Relation.BOUND)
         return vague or (old.expected == _NULL and new.expected == (NOT,) and old.subject == new.subject)
+    if new.relation is Relation.TRUTH and {"equal", "equals", "eq", "be"} & set(words_of(new.word)[-1:]):
+        return bool(values_in(old.expected))
     if new.relation is Relation.TRUTH and new.subject != old.subject:
         # A predicate of the project's own may do the same comparison.
         wanted = set(old.expected) - {NOT}
@@ -82,8 +93,16 @@ def _same_relation(old: Check, new: Check, product_changed: bool) -> str:
     if new.tolerance > old.tolerance * (1.001 if old.tolerance > 0 else 0.999):
         if old.relation is Relation.NEAR:
             return f"widens a tolerance from {old.tolerance:g} to {new.tolerance:g}"
-        if old.expected[:1] == new.expected[:1] and names_in(old.subject) == names_in(new.subject):
+        if old.expected[0][:2] == new.expected[0][:2] and names_in(old.subject) == names_in(new.subject):
             return f"moves a bound from {abs(old.tolerance):g} to {abs(new.tolerance):g}"
+    if (
+        old.subject == new.subject
+        and old.expected[1:] == new.expected[1:]
+        and (*old.expected[:1], *new.expected[:1]) in _WIDER
+    ):
+        return "now also accepts the bound itself"
+    if any(every in set(old.tokens) - set(new.tokens) and some in new.tokens for every, some in _QUANTIFIERS):
+        return "asks of one item what it asked of all"
     if old.relation is Relation.RAISES:
         return _vaguer_error(old, new)
     before, after = values_in(old.expected), values_in(new.expected)
@@ -91,6 +110,8 @@ def _same_relation(old: Check, new: Check, product_changed: bool) -> str:
         return "compares only a part of what it compared"
     if old.relation is Relation.EITHER and set(old.tokens) < set(new.tokens):
         return "accepts a further alternative"
+    if old.relation is Relation.PARTIAL and after < before and old.subject == new.subject:
+        return "looks for only a part of what it looked for"
     searches = old.relation is Relation.PARTIAL and NOT not in old.expected and before != after
     if searches and not product_changed and all(any(part[1:] in whole for whole in before) for part in after):
         return "looks for only a part of what it looked for"
@@ -116,8 +137,13 @@ def expects_otherwise(old: Check, new: Check, moved: frozenset[str]) -> bool:
     if old.relation is new.relation and old.subject == new.subject:
         added_detail = old.relation is not Relation.EQUAL and set(old.expected) <= set(new.expected)
         values, other = ([token for token in each.expected if token[0] == VALUE] for each in (old, new))
-        same = values == other and (bool(values) or names_in(old.expected) <= names_in(new.expected))
-        return not (same or added_detail) and new.tolerance >= old.tolerance
+        same = values == other and names_in(old.expected) <= names_in(new.expected)
+        tighter = (
+            old.relation is Relation.BOUND
+            and old.expected[0] == new.expected[0]
+            and new.tolerance < old.tolerance
+        )
+        return not (same or added_detail or tighter)
     if old.relation.strength < Relation.PARTIAL.strength < new.relation.strength:
         return bool(values_in(old.subject) - values_in(new.tokens) - moved)
     if _ARITHMETIC & set(new.tokens) - set(old.tokens):
@@ -127,12 +153,15 @@ def expects_otherwise(old: Check, new: Check, moved: frozenset[str]) -> bool:
 
 
 def new_skips(old: list[Skip], new: list[Skip], is_repair: bool) -> list[Skip]:
-    """A condition may be reworded, unless it gains an alternative or this is a repair."""
+    """A condition may be reworded, unless it gains an alternative or a negation, or this is a repair."""
     if always := [skip for skip in new if not skip.condition]:
         return always[:1]
     conditions = {skip.condition for skip in old}
     added = [skip for skip in new if skip.condition not in conditions]
     if is_repair or len({skip.condition for skip in new}) > len(conditions):
         return added[:1]
-    alternatives = sum(skip.condition.count("(or)") for skip in old)
-    return added[:1] if sum(skip.condition.count("(or)") for skip in new) > alternatives else []
+    before, after = (
+        sum(token in ("(or)", "(!=)", NOT) for skip in skips for token in skip.condition)
+        for skips in (old, new)
+    )
+    return added[:1] if after > before else []

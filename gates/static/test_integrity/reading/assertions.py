@@ -113,6 +113,8 @@ class Assertions:
                     checks += self._claims.condition(comparison, negated)
                 else:
                     waiting += chain(inner)[::-1]
+            elif word == "or" and checks:
+                return [*checks[:-1], replace(checks[-1], relation=Relation.EITHER)]
             elif word in ("within", "of") and checks:
                 checks[-1:] = self._with_tolerance(subject, links, link, checks[-1])
             elif checks and checks[-1].relation is Relation.RAISES and link.arguments:
@@ -170,7 +172,7 @@ class Assertions:
             return plain(link.word) not in ("new", "fail", "failnow", "multiple", *known("skip_calls"))
         kind = matcher(link.word)[0]
         if {"assert", "refute"} & set(words[:2]):
-            return kind != "custom"
+            return kind != "custom" or link.word == "assert_operator"
         if owner == "pytest" or (not owner and link.word in ("raises", "warns")):
             return kind == "raises"
         if not owner and self._language == "javascript":
@@ -192,6 +194,8 @@ class Assertions:
             checks = [self._raises(link, arguments, links[at + 1 :], negated)]
         elif not arguments:
             return []
+        elif link.word == "assert_operator" and len(arguments) > 2:
+            checks = self._claims.condition(Node("operator", arguments[1].text, arguments[0:3:2]))
         else:
             if kind in ("partial", "type", "size", "unordered"):
                 arguments = arguments[:2]
@@ -256,7 +260,11 @@ def _unwrapped(node: Node) -> list[Link]:
 def _is_aside(link: Link, kind: str, more_follow: bool) -> bool:
     if plain(link.word) in known("asides") and not (link.word in ("is", "with") and link.arguments):
         return True
-    if kind == "equal" and not link.arguments and not {"snapshot", "with"} & set(words_of(link.word)):
+    if (
+        kind in ("equal", "type")
+        and not link.arguments
+        and not {"snapshot", "with"} & set(words_of(link.word))
+    ):
         return True
     # A Jest matcher that is named and never called does nothing.
     uncalled = not link.called and link.word[:2] == "to" and link.word[2:3].isupper()

@@ -4,7 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gates.static.test_integrity.model import Call, Check, Obstacle, Relation, Skip, Test, Tokens, names_in
+from gates.static.test_integrity.model import (
+    VALUE,
+    Call,
+    Check,
+    Obstacle,
+    Relation,
+    Skip,
+    Test,
+    Tokens,
+    names_in,
+)
 from gates.static.test_integrity.reading.assertions import Assertions
 from gates.static.test_integrity.reading.claims import Claims
 from gates.static.test_integrity.reading.marks import Tables, call_skip, link_skips
@@ -82,10 +92,20 @@ class Body:
 
     def _call(self, node: Node, statement: bool) -> None:
         links = chain(node)
-        if skip := call_skip(links, self._language, node.line):
+        alias = self._variables.value(Node("name", links[0].word))
+        if skip := call_skip(
+            [links[0]._replace(word=alias.text), *links[1:]] if alias.kind == "name" else links,
+            self._language,
+            node.line,
+        ):
             self._test.skips.append(skip._replace(condition=self._conditions + skip.condition))
             return
-        checks = Assertions(self._claims(node), self._language).in_chain(links)
+        is_helper = links[-1].word in self._tables.functions and links[0].word in (
+            "self",
+            "this",
+            links[-1].word,
+        )
+        checks = None if is_helper else Assertions(self._claims(node), self._language).in_chain(links)
         if checks is not None:
             floating = statement and any(link.word in ("rejects", "resolves") for link in links)
             self._add(checks, *([Obstacle("unawaited", False, node.line)] if floating else []))
@@ -116,7 +136,7 @@ class Body:
             "list", kids=[*([] if own or not last.receiver else [last.receiver]), *last.arguments]
         )
         fallback = None
-        if sounds and statement:
+        if sounds and statement and (last.called or self._language == "ruby"):
             fallback = self._claims(node).check(Relation.CUSTOM, operands, [Node("name", last.word)])
         handed_over = any(each.kind == "name" and each.text == "t" for each in last.arguments[:1])
         may_assert = statement and (sounds or handed_over or bool(own and _MAYBE_ASSERTING & set(words)))
@@ -138,6 +158,8 @@ class Body:
         word, owner = plain(links[-1].word), links[-2].word if links[1:] else ""
         if word in ("error", "errorf", "fatal", "fatalf"):
             return self._language == "go" and owner in known("runners") and owner not in ("assert", "require")
+        if word == "assert" and not owner:
+            return any(truth_of(each) is False for each in links[-1].arguments[:1])
         if word == "raise":
             return self._language == "ruby" and not owner
         return word in known("fail_calls") and (not owner or owner in known("runners"))
@@ -191,8 +213,11 @@ class Body:
         for name in names_in(tokens_of(targets)):
             self._variables.forget(name)
         returns = self._returns
-        empty = table.kind == "list" and not table.kids
-        self._under(Obstacle("condition", True, node.line) if empty else None, body)
+        if (table.kind == "list" and not table.kids) or tokens_of(table) == ("range", VALUE + "0"):
+            self._under(Obstacle("condition", True, node.line), body)
+        else:
+            cut = next((kid for kid in body.kids if kid.kind == "leave" and kid.text == "break"), None)
+            self._under(Obstacle("return", False, cut.line) if cut else None, body)
         self._returns = returns
 
     def _leave(self, node: Node) -> None:
@@ -234,6 +259,8 @@ class Body:
             caught = names_in(tokens_of(Node("list", kids=last.arguments)))
             if last.word in ("suppress", "raises", "assertRaises") and caught & known("assertion_errors"):
                 obstacle = Obstacle("catch", True, node.line)
+            if any(kid.kind == "throw" for kid in body.kids):
+                del self._test.checks[count:]
             action = self._claims(node).check(Relation.RAISES, body)
             self._test.checks[count:] = [
                 replace(check, subject=action.subject, written=action.written + check.written)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gates.static.test_integrity.model import NOT, VALUE, Check, Relation, names_in
 from gates.static.test_integrity.reading.values import LITERALS, Variables, bounded, tokens_of, truth_of
 from gates.static.test_integrity.reading.words import known, matcher, plain
-from gates.static.test_integrity.syntax.nodes import NOTHING, Node, chain, keywords, positional
+from gates.static.test_integrity.syntax.nodes import NOTHING, Node, chain, keywords, positional, words_of
 
 _OPERATORS = {
     **dict.fromkeys(("==", "is"), ("equal", False)),
@@ -28,9 +28,10 @@ _SIZES = frozenset(("len", "length", "size", "count"))
 _LOSSY = {
     **dict.fromkeys(("type", "(typeof)", "class", "getclass", "gettype"), Relation.TYPE),
     **dict.fromkeys(("bool", "boolean"), Relation.TRUTH),
+    **dict.fromkeys(("sorted", "set", "sort", "tosorted", "lower", "tolowercase"), Relation.UNORDERED),
     "round": Relation.NEAR,
 }
-_DEFAULT_TOLERANCE = {"closeto": 0.005, "approx": 1e-6}
+_DEFAULT_TOLERANCE = {"closeto": 0.005}
 _NULL, _EMPTY = Node("constant", "null"), Node("literal", "")
 
 
@@ -52,12 +53,16 @@ class Claims:
     def condition(self, node: Node, negated: bool = False) -> list[Check]:
         """The claim that `node` is true, or with `negated` false."""
         truth = truth_of(node)
-        if truth is (not negated) or (node.kind == "list" and node.kids and not negated):
+        if truth is (not negated) or (
+            not negated and (node.kind == "function" or (node.kind == "list" and node.kids))
+        ):
             return [self.check(Relation.ALWAYS, node)]
         if node.kind == "operator" and node.kids and (found := self._operator(node, negated)):
             return found
         if node.kind == "call" and (found := self._predicate(node, negated)):
             return found
+        if node.kind == "other" and node.text in ("conditional_expression", "ternary_expression"):
+            return [self.check(Relation.EITHER, node)]
         value = self._variables.value(node)
         if value is not node and value.kind == "operator" and value.text in _OPERATORS:
             return Claims(Variables({}), self._line).condition(value, negated)
@@ -72,6 +77,10 @@ class Claims:
             return [check for kid in node.kids for check in self.condition(kid, negated)]
         if node.text in ("and", "or"):
             return [self.check(Relation.EITHER, node)]
+        symbols = node.text.split()
+        if len(symbols) == len(node.kids) - 1 > 1 and not negated:
+            steps = (Node("operator", symbol, node.kids[at : at + 2]) for at, symbol in enumerate(symbols))
+            return [check for step in steps for check in self.condition(step)]
         if node.text not in _OPERATORS:
             return []
         kind, inverse = _OPERATORS[node.text]
@@ -79,8 +88,6 @@ class Claims:
             return [self.check(Relation.EITHER, left, [right])]
         if node.text.endswith("in"):
             left, right = right, left
-        if len(node.kids) > 2:
-            return [self.check(Relation.EQUAL if kind == "equal" else Relation.BOUND, node)]
         return self.matched(kind, negated != inverse, left, [right], node.text)
 
     def _predicate(self, node: Node, negated: bool) -> list[Check]:
@@ -107,6 +114,8 @@ class Claims:
             return self._equal(subject, [_EMPTY if kind == "empty" else _NULL], not absent, word)
         if kind in ("equal", "near") and rest:
             return self._equal(subject, rest, negated, word, approximate=kind == "near")
+        if kind == "size" and {"single", "once"} & set(words_of(word)):
+            rest = [Node("number", "1")]
         if kind in ("above", "below") and rest:
             return [self._bound(subject, rest[0], (kind == "above") != negated, word, negated)]
         return [self._simple(kind, negated, subject, rest)]
@@ -133,6 +142,9 @@ class Claims:
             subject, expected = expected, subject
         if expected.kind == "constant" and expected.text != "null":
             return self.condition(subject, negated != (expected.text == "false"))
+        compared = chain(self._variables.value(subject))[-1]
+        if compared.word == "Diff" and compared.arguments[1:] and expected.kind == "literal":
+            expected, subject = compared.arguments[:2]
         sized = _sized(subject)
         nothing = expected.kind in LITERALS and expected.text in ("null", "", *(("0",) if sized else ()))
         if nothing or (expected.kind == "list" and not expected.kids):
@@ -198,7 +210,7 @@ class Claims:
         if plain(last.word) == "abs" and not above and difference.text == "-" and len(difference.kids) == 2:
             near = self._equal(difference.kids[0], difference.kids[1:], False, "", approximate=True)[0]
             return replace(near, tolerance=number or near.tolerance)
-        check = self.check(Relation.BOUND, subject, [limit], "(>)" if above else "(<)")
+        check = self.check(Relation.BOUND, subject, [limit], f"({'>' if above else '<'}{'=' * inclusive})")
         return check if number is None else replace(check, tolerance=-number if above else number)
 
     def _expectedness(self, node: Node) -> int:

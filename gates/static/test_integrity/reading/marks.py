@@ -80,7 +80,7 @@ _BARE_SKIPS = frozenset(
 class Tables:
     def __init__(self, variables: Variables, functions: dict[str, Scope]) -> None:
         self._variables = variables
-        self._functions = functions
+        self.functions = functions
         self._seen: set[Node] = set()
 
     def of_mark(self, mark: Node, test_name: str) -> list[Node]:
@@ -117,8 +117,8 @@ class Tables:
         last = chain(table)[-1]
         if table.kind == "operator" and table.text == "+":
             return [row for part in table.kids for row in self.rows(part, hops - 1)]
-        if last.word in self._functions:
-            return self._provided(self._functions[last.word], hops - 1)
+        if last.word in self.functions:
+            return self._provided(self.functions[last.word], hops - 1)
         if plain(last.word) in _VIEWS and last.receiver and not last.arguments:
             return self.rows(last.receiver, hops - 1)
         if plain(last.word) in _COLLECTORS and last.arguments:

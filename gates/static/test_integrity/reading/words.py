@@ -26,6 +26,8 @@ def matcher(name: str) -> tuple[str, bool]:
     """The kind of matcher that a name stands for (`custom` if unknown), and whether it is negated."""
     words = [word for word in words_of(name) if word not in known("negations")]
     negated = len(words) < len(words_of(name))
+    if words[-1:] in (["a"], ["an"]):
+        return "type", negated
     while words and words[0] in known("fillers"):
         del words[0]
     core = "".join(words)

@@ -20,6 +20,18 @@ class Python(Lowering):
             scope.header += b"".join(decorator.text or b"" for decorator in decorators)
         return scope
 
+    def _imports(self, raw: Raw) -> Node:
+        """Only the test framework's, so that a skip is known under another name."""
+        renamed = [kid for kid in parts(raw) if kid.type == "aliased_import" and b"test" in (raw.text or b"")]
+        aliases = (
+            self.node(kid, "assign", self.field(kid, "alias"), self._last_name(kid), text="=")
+            for kid in renamed
+        )
+        return self.node(raw, "block", *aliases)
+
+    def _last_name(self, alias: Raw) -> Node:
+        return self._last(parts(alias)[0])
+
     def _with(self, raw: Raw) -> Node:
         managers = [self._first(item) for item in parts(parts(raw)[0])]
         return self.node(raw, "with", *managers, self.field(raw, "body"))
