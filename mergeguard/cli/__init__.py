@@ -3,6 +3,7 @@
 import click
 
 from mergeguard.cli.check import check
+from mergeguard.cli.demo import demo
 from mergeguard.cli.doctor import doctor
 from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
@@ -21,6 +22,7 @@ def cli() -> None:
 
 
 cli.add_command(check)
+cli.add_command(demo)
 cli.add_command(doctor)
 cli.add_command(e2e_live)
 cli.add_command(explain)

@@ -1,0 +1,1 @@
+"""The demo: scripted players, a GitLab stand-in, and the real commands."""

@@ -1,0 +1,13 @@
+"""The story, in order. Each chapter has a stage of its own, so none depends on another."""
+
+from mergeguard.demo.chapters import broken, ci_file, extra, good, hollow, person
+from mergeguard.demo.script import Chapter
+
+CHAPTERS = (
+    Chapter("good", "A good draft is merged", good.play),
+    Chapter("broken", "A broken one goes back to the agent", broken.play),
+    Chapter("ci-file", "An agent may not change its own judge", ci_file.play),
+    Chapter("person", "A person's merge request is left alone", person.play),
+    Chapter("extra", "What nobody asked for waits for a person", extra.play),
+    Chapter("hollow", "A test that proves nothing is caught", hollow.play),
+)

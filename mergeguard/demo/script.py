@@ -1,0 +1,35 @@
+"""What a chapter is, and what it leaves behind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mergeguard.demo.stage import Stage
+
+
+@dataclass(frozen=True)
+class Chapter:
+    name: str
+    title: str
+    play: Callable[["Stage"], None]
+
+
+@dataclass(frozen=True)
+class Step:
+    actor: str
+    text: str
+    result: str = ""
+    """What a job or a command really answered, such as `failed` or `merged`."""
+    details: tuple[str, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)
+    """The same for programs: a command's own JSON."""
+
+
+class OffScript(Exception):
+    """Something other than what the story expects has happened."""
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    if found != wanted:
+        raise OffScript(f"The story expects {what} to be {wanted!r}, but it is {found!r}.")

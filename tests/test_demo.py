@@ -1,0 +1,87 @@
+"""The demo, started as a newcomer starts it."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from mergeguard.demo import chapters, shop
+from mergeguard.demo.script import Chapter
+from tests.support.cli import CONSOLE_SCRIPT, mergeguard
+
+RESULTS = {
+    "good": ["green", "merged"],
+    "broken": ["red", "refuse", "request", "green", "merged"],
+    "ci-file": ["green", "refuse"],
+    "person": ["green", "ignore"],
+    "extra": ["green", "hold", "merged"],
+    "hollow": ["red", "refuse", "request", "green", "merged"],
+}
+
+
+@pytest.fixture
+def awkward_machine(tmp_path):
+    """Settings that would each break the story if they reached it."""
+    (tmp_path / ".gitconfig").write_text("[commit]\ngpgsign = true\n[protocol]\nallow = never\n")
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules/__init__.py").write_text("raise SystemExit('the wrong rules')\n")
+    (tmp_path / "temporary files").mkdir()
+    inherited = {name: value for name, value in os.environ.items() if name.upper() != "NO_PROXY"}
+    return inherited | {
+        "HOME": str(tmp_path),
+        "TMPDIR": str(tmp_path / "temporary files"),
+        "GIT_CONFIG_GLOBAL": str(tmp_path / ".gitconfig"),
+        "GIT_DIR": str(tmp_path / "elsewhere.git"),
+        "http_proxy": "unusable://",
+        "GITLAB_CI": "true",
+        "CI_COMMIT_REF_PROTECTED": "false",
+        "CI_NODE_TOTAL": "7",
+        "MERGEGUARD_MERGE_TOKEN": "not a token",
+        "PYTEST_ADDOPTS": "--no-such-option",
+        "PYTHONPATH": ".",
+    }
+
+
+def test_the_story_plays_whatever_the_machine_is_set_to_and_leaves_nothing_behind(awkward_machine, tmp_path):
+    command = [CONSOLE_SCRIPT, "demo", "--format", "json"]
+    done = subprocess.run(command, cwd=tmp_path, env=awkward_machine, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
+    story = json.loads(done.stdout)
+    results = {
+        chapter["name"]: [step["result"] for step in chapter["steps"] if step["result"]]
+        for chapter in story["chapters"]
+    }
+    assert {name: results[name] for name in RESULTS} == RESULTS
+    assert "scripted" in story["notice"]
+    assert "stand-in" in story["notice"]
+    assert list((tmp_path / "temporary files").iterdir()) == []
+
+
+def test_a_verdict_that_the_story_does_not_expect_is_printed_and_fails_the_demo(monkeypatch):
+    def never_tested(stage):
+        mr = stage.agent.proposes("discount", {"shop/discount.py": shop.DISCOUNT}, "Add discounts")
+        stage.merge_guard(mr, expects="merged")
+
+    monkeypatch.setattr(chapters, "CHAPTERS", [Chapter("untested", "No pipeline", never_tested)])
+
+    ran = mergeguard("demo")
+
+    assert ran.exit_code == 1
+    assert "merge-guard  wait: " in ran.stdout
+    assert "expects the verdict to be 'merged', but it is 'wait'" in ran.stdout
+
+
+def test_an_unknown_chapter_is_refused_with_the_known_ones():
+    ran = mergeguard("demo", "--chapter", "god")
+
+    assert ran.exit_code == 2
+    assert "`good`" in ran.stderr
+
+
+def test_a_machine_without_git_is_told_so(tmp_path):
+    ran = mergeguard("demo", "--chapter", "good", env={"PATH": str(tmp_path)})
+
+    assert ran.exit_code == 2
+    assert "git 2.38 or later" in ran.stderr
