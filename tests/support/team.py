@@ -4,6 +4,7 @@ Every run of the product has to name the writes that it expects, so each test is
 nothing else was written.
 """
 
+import os
 import re
 from dataclasses import dataclass
 from unittest import mock
@@ -163,6 +164,10 @@ class Team:
         }
         return {"CI_SERVER_URL": self.gitlab.url, **tokens}
 
+    @property
+    def process_environment(self):
+        return os.environ | self.environment
+
     def run(self, command, *arguments, writes=(), exit_code=0, env=None, output="json"):
         """`writes=None` is only for recovery after a fault, where the test checks the end state instead."""
         seen, commands_before = len(self.gitlab.requests), len(self.gitlab.quick_actions)
@@ -170,7 +175,8 @@ class Team:
         ran = mergeguard(command, *scope, *arguments, "--format", output, env=self.environment | (env or {}))
         assert ran.exit_code == exit_code, ran.stdout + ran.stderr
         if writes is not None:
-            assert writes_among(self.gitlab.requests[seen:]) == list(writes), ran.stdout
+            written = writes_among(self.gitlab.requests[seen:])
+            assert written == list(writes), f"wrote {written}: {' '.join(ran.stdout.split())}"
         assert len(self.gitlab.quick_actions) == commands_before
         assert self.merge_bot.token not in ran.stdout + ran.stderr
         assert self.heal_bot.token not in ran.stdout + ran.stderr
