@@ -35,6 +35,8 @@ def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
         case Request():
             _request(action, state, writer)
         case Say():
+            if action.place.project_id:
+                writer = HealWriter(state.access.server.transport, action.place.project_id)
             writer.post_note(action.place.on, action.place.iid, marked(action.text, *action.markers))
         case Assign():
             writer.assign(action.place.on, action.place.iid, action.agent.id)

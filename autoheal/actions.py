@@ -14,9 +14,8 @@ from rules.settings.agents import Agent
 class Place:
     on: Noteable
     iid: int
-
-    def __str__(self) -> str:
-        return f"{'!' if self.on == 'merge_requests' else '#'}{self.iid}"
+    project_id: int | None = None
+    """Only for a place in another project."""
 
 
 @dataclass(frozen=True, kw_only=True)

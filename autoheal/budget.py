@@ -7,10 +7,11 @@ from datetime import timedelta
 from autoheal import texts
 from autoheal.actions import Action, Idle, OpenIssue, Place, Request, Say
 from forge.facts import Issue, Note
+from forge.reader import ProjectReader
 from ledger.incidents import LABEL
 from ledger.markers import Notice, Requested, StandsFor, described, recorded
 from ledger.read.project import ProjectState
-from rules.text import counted
+from rules.text import counted, quoted
 
 _DAY = timedelta(days=1)
 _DAILY_CAP = "daily_cap"
@@ -55,26 +56,27 @@ class Budget:
         return self._held_back(message, _DAILY_CAP, None if told else request.place)
 
     def _within_issue_caps(self, action: OpenIssue) -> Action:
-        policy, own = self.state.policy, open_issues(self.state)
-        if len(own) >= policy.max_open_issues:
-            cap = f"{counted(policy.max_open_issues, 'open autoheal issue')}"
-        elif (most := policy.max_open_issues_in_group) is not None and most <= len(
-            own
-        ) + self._open_elsewhere():
-            cap = f"{counted(most, 'open autoheal issue')} in the group"
-        else:
+        policy, counting = self.state.policy, open_issues(self.state)
+        cap, where = policy.max_open_issues, "project"
+        if len(counting) < cap and policy.max_open_issues_in_group is not None:
+            counting = [
+                *(issue for other in self.other_projects() for issue in open_issues(other)),
+                *counting,
+            ]
+            cap, where = policy.max_open_issues_in_group, "group"
+        if len(counting) < cap:
             return action
-        message = (
-            f"The cap of {cap} is reached. A further failure will be filed when there is room: {action.title}"
+        reached = f"The cap of {counted(cap, 'open autoheal issue')} in the {where} is reached."
+        message = f"{reached} This failure will be filed when there is room: {quoted(action.title)}."
+        transport = self.state.access.server.transport
+        notes = (
+            note
+            for each in counting
+            for note in ProjectReader(transport, each.project_id).issue_notes(each.iid)
         )
-        notes = (note for issue in own for note in self.state.reader.issue_notes(issue.iid))
         told = any(each.marker.topic == _ISSUE_CAP for each in recorded(notes, Notice, self.state.accounts))
-        return self._held_back(
-            message, _ISSUE_CAP, Place("issues", own[-1].iid) if own and not told else None
-        )
-
-    def _open_elsewhere(self) -> int:
-        return sum(len(open_issues(other)) for other in self.other_projects())
+        newest = Place("issues", counting[-1].iid, counting[-1].project_id) if counting else None
+        return self._held_back(message, _ISSUE_CAP, None if told else newest)
 
     def _held_back(self, message: str, topic: str, tell_at: Place | None) -> Action:
         if tell_at is None:

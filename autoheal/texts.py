@@ -139,7 +139,7 @@ def _failure(alike: Sequence[Diagnosis]) -> Markdown:
     )
     said = job and job.failure_reason
     assertions = "\n\n".join(
-        f"{case.name}\n{shortened(case.system_output or case.stack_trace or '', 500)}"
+        f"{case.name}\n{shortened(str(case.system_output or case.stack_trace or ''), 500)}"
         for case in first.failed_tests[:3]
     )
     return md.paragraphs(

@@ -1,6 +1,7 @@
 """GitLab's replies as types. A field that old servers omit defaults to the value that merges least."""
 
 from datetime import datetime
+from typing import Any
 
 from msgspec import Struct
 
@@ -182,7 +183,7 @@ class PushData(Fact, frozen=True, kw_only=True):
 class Event(Fact, frozen=True, kw_only=True):
     id: int
     author_id: int
-    created_at: datetime
+    created_at: datetime | None = None
     author_username: str = ""
     push_data: PushData | None = None
 
@@ -207,7 +208,8 @@ class TestCase(Fact, frozen=True, kw_only=True):
     status: str
     name: str
     classname: str | None = None
-    system_output: str | None = None
+    system_output: Any = None
+    """Usually text; an object where the report was malformed."""
     stack_trace: str | None = None
 
 

@@ -109,7 +109,7 @@ class Repository:
 
     def prefetch(self, blob_ids: Iterable[str]) -> None:
         """Call before reading many blobs: it costs one round trip instead of one for each."""
-        if wanted := sorted(set(blob_ids) - self._sizes.keys()):
+        if wanted := sorted({blob_id for blob_id in blob_ids if blob_id not in self._sizes}):
             self._download(wanted)
             for line in self.text("cat-file", "--batch-check", stdin="\n".join(wanted).encode()).splitlines():
                 blob_id, kind, *size = line.split()

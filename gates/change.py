@@ -46,7 +46,7 @@ class Change:
     """There may be an issue, but this job's token cannot read it."""
     by_agent: bool = True
     is_repair: bool = False
-    """The change answers a fix request or repairs an incident."""
+    """The guard sets it for an incident's repair, and for the part of a change that answers a fix request."""
     project_path: str = ""
     ci_config_path: str = ""
     policy_path: str = POLICY_PATH

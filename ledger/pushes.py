@@ -50,7 +50,8 @@ class Authorship(Struct, frozen=True, kw_only=True):
         return sum(push.harmless and push.before is not None for push in self.pushes)
 
 
-def push_from(event: Event) -> Push | None:
+def push_from(event: Event, now: datetime) -> Push | None:
+    """One without a time is taken to be new, which no approval or quiet period outlasts."""
     data = event.push_data
     if data is None or data.ref is None or data.ref_type != "branch":
         return None
@@ -59,7 +60,7 @@ def push_from(event: Event) -> Push | None:
         branch=data.ref,
         user_id=event.author_id,
         username=event.author_username,
-        at=event.created_at,
+        at=event.created_at or now,
         before=None if data.action == "created" else data.commit_from or "",
         after=None if data.action == "removed" else data.commit_to,
     )

@@ -5,6 +5,7 @@ Scalars stay text here. `rules.validation` turns them into what the schema asks 
 """
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -18,6 +19,9 @@ MAX_DEPTH = 50
 MAX_NODES = 200_000
 
 _TAG_PREFIX = "tag:yaml.org,2002:"
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_BARE_NAME = re.compile(r"@[\w./-]+")
+_MOST_BARE_NAMES = 30
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RESOLVER: Any = yaml.resolver.Resolver()
 
@@ -55,8 +59,8 @@ def read_yaml(data: bytes, name: str, *, duplicate_keys: bool = False) -> list[N
     if len(data) > MAX_BYTES:
         raise DocumentError(f"{name} is larger than {MAX_BYTES // 1024} KiB.", "Make the file smaller.")
     try:
-        text = decode(data)
-        return _Builder(yaml.parse(text, Loader=_Loader), name, duplicate_keys).documents()
+        text = _ESCAPED_PAIR.sub(_joined_pair, decode(data))
+        return _documents(text, name, duplicate_keys)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise DocumentError(f"{name}:{line}: the text is not UTF-8.", "Save the file as UTF-8.") from None
@@ -66,6 +70,24 @@ def read_yaml(data: bytes, name: str, *, duplicate_keys: bool = False) -> list[N
 
 def is_null(node: Node | None) -> bool:
     return node is None or (isinstance(node, Scalar) and node.kind == "null")
+
+
+def _documents(text: str, name: str, duplicate_keys: bool) -> list[Node]:
+    """YAML forbids a bare `@name`, but people write it and it can mean only one thing, so it gets its quotes."""
+    for _ in range(_MOST_BARE_NAMES):
+        try:
+            return _Builder(yaml.parse(text, Loader=_Loader), name, duplicate_keys).documents()
+        except yaml.MarkedYAMLError as error:
+            bare = error.problem_mark and _BARE_NAME.match(text, error.problem_mark.index)
+            if not bare:
+                raise
+            text = f'{text[: bare.start()]}"{bare[0]}"{text[bare.end() :]}'
+    raise DocumentError(f"{name}: many values start with a bare `@`.", "Put them in quotes.")
+
+
+def _joined_pair(found: re.Match[str]) -> str:
+    """JSON writes an emoji as two escapes, which YAML rejects."""
+    return bytes.fromhex(found[1] + found[2]).decode("utf-16-be")
 
 
 def _syntax_error(error: yaml.YAMLError, name: str, text: str) -> DocumentError:

@@ -129,6 +129,8 @@ def _plain_mapping(node: Mapping, schema: Schema) -> dict[str, Any]:
 def _plain_scalar(text: str, schema: Schema) -> Any:
     word, wanted = text.strip(), schema.get("type")
     if "enum" in schema:
+        if word.lower() in _BOOLEANS and {"off", "block"} <= set(schema["enum"]):
+            return "block" if _BOOLEANS[word.lower()] else "off"
         return next((choice for choice in schema["enum"] if _alike(str(choice), word)), text)
     if wanted in ("integer", "number") and re.fullmatch(r"[+-]?[0-9]{1,18}(\.0+)?", word):
         return int(word.partition(".")[0])

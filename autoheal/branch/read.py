@@ -24,7 +24,7 @@ _MOST_COMMITS = 10
 _MOST_SUSPECTS = 200
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Breakage:
     """The jobs that fail in one way."""
 

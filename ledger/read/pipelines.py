@@ -1,5 +1,6 @@
 """Reads the pipelines of a merge request's head, and of a branch."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -112,13 +113,8 @@ class BranchHistory:
         green = next((each for each in pushed if each.status in ("success", "manual")), None)
         newer = [each for each in self.pipelines if not green or each.id > green.id]
         older = [each for each in self.pipelines[len(newer) :] if each.status == "failed"]
-        names = [
-            name
-            for pipeline in [each for each in newer if each.status not in ("success", "skipped")][
-                :_MOST_WALKED
-            ]
-            for name in names_that_failed(self._run(pipeline), watched)
-        ]
+        doubtful = _newest_by_source(each for each in newer if each.status not in ("success", "skipped"))
+        names = [name for pipeline in doubtful for name in names_that_failed(self._run(pipeline), watched)]
         for pipeline in older[:_OLD_FAILURES]:
             names += [
                 name for name in names_that_failed(self._run(pipeline), watched) if is_named(name, watched)
@@ -176,7 +172,7 @@ class BranchHistory:
         )
 
     def _conclusions(self, name: str) -> Iterator[Failure]:
-        for pipeline in self.pipelines[:_MOST_WALKED]:
+        for pipeline in _newest_by_source(self.pipelines):
             found = conclusion(self._run(pipeline), name)
             if found and not (
                 name == self._live_job and found[1].status == "success" and self._skipped(found[1].id)
@@ -192,3 +188,12 @@ class BranchHistory:
         if pipeline.id not in self._runs:
             self._runs[pipeline.id] = read_run(self._reader, pipeline)
         return self._runs[pipeline.id]
+
+
+def _newest_by_source(pipelines: Iterable[Pipeline]) -> Iterator[Pipeline]:
+    """Each source has its own bound, so that a frequent schedule cannot push a commit's pipeline out of sight."""
+    seen: Counter[str] = Counter()
+    for pipeline in pipelines:
+        seen[pipeline.source] += 1
+        if seen[pipeline.source] <= _MOST_WALKED:
+            yield pipeline

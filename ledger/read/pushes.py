@@ -21,7 +21,7 @@ class PushLog:
     def __init__(self, pages: Iterator[list[Event]], now: datetime) -> None:
         self._pages = islice(pages, _MOST_PAGES)
         self._recent_since = now - _RECENT
-        self._reached = now
+        self._now = self._reached = now
         self._broken: Exception | None = None
         self._by_branch: defaultdict[str, dict[int, Push]] = defaultdict(dict)
 
@@ -55,8 +55,8 @@ class PushLog:
             self._broken = error
             raise
         for event in page or ():
-            self._reached = min(self._reached, event.created_at)
-            if push := push_from(event):
+            self._reached = min(self._reached, event.created_at or self._now)
+            if push := push_from(event, self._now):
                 self._by_branch[push.branch][push.id] = push
         return page is not None
 

@@ -58,6 +58,7 @@ done.still_working:
   verdict: wait
   meaning: A draft counts as done when the agent marks it ready or has not pushed for `quiet_minutes`.
   remedy: It is judged again once the agent has gone quiet.
+  overdue: Mark it as ready, or lower `quiet_minutes`.
 
 pipeline.not_for_head:
   verdict: wait

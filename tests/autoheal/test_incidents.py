@@ -8,7 +8,10 @@ from tests.support.team import HOLD, INCIDENT, MERGE, VERDICT, failing, pytest_l
 
 RESOLVE = ["resolved", "close"]
 FIXED = {"app.py": "def total(prices):\n    return sum(prices, 0)\n"}
-RUNNER_FAULT = {"failure_reason": "runner_system_failure", "log": "ERROR: Job failed (system failure): pod timed out\n"}
+RUNNER_FAULT = {
+    "failure_reason": "runner_system_failure",
+    "log": "ERROR: Job failed (system failure): pod timed out\n",
+}
 
 
 def distinct_failures(count):
@@ -21,7 +24,9 @@ def open_issues(team):
 
 def main_runs(team, *jobs):
     """What the default branch's pipeline will do after the next merge."""
-    team.project.ci = lambda request: [Job("test")] if request.merge_request else list(jobs) if request.ref == "main" else None
+    team.project.ci = lambda request: (
+        [Job("test")] if request.merge_request else list(jobs) if request.ref == "main" else None
+    )
 
 
 @pytest.fixture
@@ -85,7 +90,9 @@ def test_a_seventh_failure_waits_for_room_and_the_owners_hear_of_it_once(team):
 def test_two_runs_at_once_never_exceed_the_cap(team):
     team.break_main(*distinct_failures(8))
     command = [CONSOLE_SCRIPT, "request-fix", "--project", "acme/shop"]
-    runs = [subprocess.Popen(command, env=team.process_environment, stdout=subprocess.DEVNULL) for _ in range(2)]
+    runs = [
+        subprocess.Popen(command, env=team.process_environment, stdout=subprocess.DEVNULL) for _ in range(2)
+    ]
 
     assert [run.wait() for run in runs] == [0, 0]
     assert [len(team.notes(issue, "requested")) for issue in team.project.issues.values()] == [1] * 6
@@ -100,7 +107,10 @@ def test_an_issue_that_another_machine_files_in_the_same_moment_is_withdrawn_una
 
     team.heal(writes=[*INCIDENT, "close"])
 
-    assert [(issue.state, issue.assignees) for issue in team.project.issues.values()] == [("opened", [team.agent_user]), ("closed", [])]
+    assert [(issue.state, issue.assignees) for issue in team.project.issues.values()] == [
+        ("opened", [team.agent_user]),
+        ("closed", []),
+    ]
 
 
 def test_the_groups_cap_counts_every_project(team):
@@ -195,7 +205,11 @@ def test_failing_repairs_share_the_incidents_count_and_file_no_new_issue(team, i
 
 def test_a_chain_of_merged_repairs_that_fail_in_new_ways_ends_at_the_cap(team, incident):
     for number, writes in enumerate([["requested"], ["requested"], ["handed_over"]]):
-        team.agent_opens({"app.py": f"x = {number}\n"}, description="Closes #1", title=f"Draft: Attempt {number}")
+        team.agent_opens(
+            {"app.py": f"def total(prices):\n    return -{number}\n"},
+            description="Closes #1",
+            title=f"Draft: Attempt {number}",
+        )
         main_runs(team, failing(log=pytest_log(f"test_{'abc'[number]}")))
         team.guard(writes=MERGE)
         team.heal(writes=["tied", "reopen", *writes])

@@ -167,7 +167,7 @@ def test_finishing_another_task_than_the_named_one_holds(repo):
 def test_a_required_task_that_is_not_named(repo):
     repo.change(task("T-1"), {"app.py": "x = 1\n"})
     assert judged(repo, STRICT) == [("task.not_named", "fail")]
-    assert judged(repo, STRICT, is_repair=True) == [("task.not_named", "hold")]
+    assert judged(repo, STRICT, is_repair=True) == [("task.not_named", "pass")]
     assert judged(repo, STRICT, issue_unreadable=True) == [("task.not_named", "pass")]
     assert judged(repo, STRICT, by_agent=False) == []
 

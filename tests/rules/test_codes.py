@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+from rules.codes import catalogue
+from tests.support.cli import mergeguard
+
+GUARD_SOURCE = "".join(path.read_text() for path in (Path(__file__).parents[2] / "guard").rglob("*.py"))
+
+
+def test_the_catalogue_and_the_guard_know_the_same_reasons():
+    given = set(re.findall(r'reason\(\s*"([\w.]+)"', GUARD_SOURCE))
+    reasons = {name for name, code in catalogue().items() if code.verdict}
+    assert given <= reasons
+    assert {name for name in reasons if f'"{name}"' not in GUARD_SOURCE} == {"answer.remove", "answer.split"}
+
+
+def test_every_wait_with_a_deadline_says_what_to_do_after_it():
+    waits = {
+        name: code for name, code in catalogue().items() if code.verdict == "wait" and code.deadline != "none"
+    }
+    assert [name for name, code in waits.items() if not code.overdue] == []
+
+
+def test_explain_gives_meaning_and_remedy():
+    explained = mergeguard("explain", "`Pipeline.Manual`", "--format", "json").json
+    assert (explained["schema_version"], explained["verdict"], explained["remedy"]) == (
+        1,
+        "hold",
+        "Run that job.",
+    )
+    assert "What to do: Run that job." in mergeguard("explain", "pipeline.manual").stdout
+    assert len(mergeguard("explain").stdout.splitlines()) == len(catalogue())
+
+
+def test_explain_suggests_the_nearest_code():
+    ran = mergeguard("explain", "pipline.manual")
+    assert (ran.exit_code, "The nearest are `pipeline.manual`" in ran.stderr) == (2, True)
