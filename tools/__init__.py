@@ -1,0 +1,1 @@
+"""Scripts for those who work on mergeguard. They are not part of the package."""
