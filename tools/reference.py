@@ -72,7 +72,7 @@ def _default(schema: Schema) -> str:
         return "required"
     if _fields(schema) and default is not None:
         return ""
-    if default in (None, [], {}, ""):
+    if default in (None, [], (), {}, ""):
         return "none"
     return f"`{json.dumps(default).replace(chr(34), '')}`"
 
