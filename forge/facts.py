@@ -34,6 +34,7 @@ class Project(Fact, frozen=True, kw_only=True):
     merge_method: str = "merge"
     squash_option: str | None = None
     merge_trains_enabled: bool | None = None
+    only_allow_merge_if_all_discussions_are_resolved: bool | None = None
     ci_config_path: str | None = None
 
 

@@ -40,6 +40,9 @@ class MergeWriter(_Writer):
         labels = {"add_labels": ",".join(add), "remove_labels": ",".join(remove)}
         return self._write("PUT", f"merge_requests/{iid}", facts.MergeRequest, title=title, **labels)
 
+    def resolve_thread(self, iid: int, thread_id: str) -> None:
+        self._write("PUT", f"merge_requests/{iid}/discussions/{thread_id}", object, resolved=True)
+
     def merge(self, iid: int, sha: str, *, squash: bool) -> facts.MergeRequest:
         """Never auto-merge: GitLab would carry that out later, whatever has changed since."""
         return self._write("PUT", f"merge_requests/{iid}/merge", facts.MergeRequest, sha=sha, squash=squash)

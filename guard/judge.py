@@ -18,7 +18,7 @@ from rules.policy import Mode
 from rules.reasons import reason
 from rules.words import Verdict
 
-_MOST_READINGS = 3
+_MOST_READINGS = 4
 _ABOUT_TO_MERGE = frozenset({"gitlab.checking", "gitlab.not_merged", "gitlab.on_train", "mr.changing"})
 
 
@@ -51,7 +51,7 @@ class Guard:
                     self.state.policy,
                     reason("mr.changing", "It kept changing while it was judged."),
                 )
-            if judgement := self._act(snapshot, decision):
+            if judgement := self._act(snapshot, decision, may_read_again=readings_left > 0):
                 return judgement
             self.state = self.state.fresh()
             mr = self.state.reader.merge_request(mr.iid)
@@ -73,7 +73,7 @@ class Guard:
                 )
         return snapshot
 
-    def _act(self, snapshot: Snapshot, decision: Decision) -> Judgement | None:
+    def _act(self, snapshot: Snapshot, decision: Decision, *, may_read_again: bool) -> Judgement | None:
         """None if it has to be read again."""
         policy = self.state.policy
         is_ours = decision.verdict is not Verdict.IGNORE or snapshot.authorship.whose is Whose.TAKEN_OVER
@@ -85,6 +85,8 @@ class Guard:
             return Judgement(snapshot=snapshot, decision=decision)
         if snapshot.mr.user.can_merge is False and decision.codes <= {"pipeline.variables_unknown"}:
             raise may_not_merge(snapshot.mr)
+        if decision.codes <= {"gitlab.checking"} and may_read_again and publisher.resolve_own_threads():
+            return None
         if decision.verdict is Verdict.MERGE:
             outcome = land(self.state, publisher, decision)
             if isinstance(outcome, Changed):

@@ -7,6 +7,7 @@ from forge.facts import Discussion, MergeRequest, Note
 from forge.writers import MergeWriter
 from guard import notes
 from guard.decide import Decision
+from guard.rules.stops import is_talk_with_the_guard
 from guard.snapshot import Snapshot
 from ledger.markers import Called, Judged, Kept, TakenOver, latest, marked, recorded
 from ledger.pushes import Whose
@@ -67,6 +68,19 @@ class Publisher:
             retitled = structs.replace(mr, title=updated.title, draft=False) if title else mr
             self.see(structs.replace(retitled, labels=labels))
 
+    def resolve_own_threads(self) -> bool:
+        """Where the project demands it. Whether there were any."""
+        snapshot = self.snapshot
+        own = [thread for thread in snapshot.discussions if is_talk_with_the_guard(thread, snapshot)]
+        still_open = [
+            each for each in own if any(note.resolvable and not note.resolved for note in each.notes)
+        ]
+        if not snapshot.project.only_allow_merge_if_all_discussions_are_resolved:
+            return False
+        for thread in still_open:
+            self.writer.resolve_thread(snapshot.mr.iid, thread.id)
+        return bool(still_open)
+
     def see(self, mr: MergeRequest) -> None:
         self.snapshot = structs.replace(self.snapshot, mr=mr)
 
@@ -93,14 +107,14 @@ class Publisher:
             )
 
     def _remember(self, note: Note) -> None:
-        others = [
-            thread
+        threads = [
+            structs.replace(thread, notes=tuple(note if old.id == note.id else old for old in thread.notes))
             for thread in self.snapshot.discussions
-            if thread.notes[:1] and thread.notes[0].id != note.id
         ]
-        self.notes_posted += len(others) == len(self.snapshot.discussions)
-        threads = (*others, Discussion(id=str(note.id), notes=(structs.replace(note, resolvable=False),)))
-        self.snapshot = structs.replace(self.snapshot, discussions=threads)
+        if all(old.id != note.id for old in self.snapshot.notes):
+            self.notes_posted += 1
+            threads.append(Discussion(id=str(note.id), notes=(note,)))
+        self.snapshot = structs.replace(self.snapshot, discussions=tuple(threads))
 
 
 def note_what_was_kept(state: ProjectState, writer: MergeWriter, iid: int) -> None:

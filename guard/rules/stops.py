@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from forge.facts import Discussion, LabelEvent
 from guard.snapshot import Snapshot
+from ledger.answers import looks_like_answer
+from ledger.markers import has_marker
 from rules.policy import Policy
 from rules.reasons import Reason, reason
 from rules.text import quoted
@@ -42,7 +44,7 @@ def standing_hold_events(snapshot: Snapshot, policy: Policy) -> list[LabelEvent]
 def no_open_thread(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     for thread in snapshot.discussions:
         notes = [note for note in thread.notes if note.resolvable]
-        if not notes:
+        if not notes or is_talk_with_the_guard(thread, snapshot):
             continue
         url, starter = f"{snapshot.mr.web_url}#note_{notes[0].id}", quoted(notes[0].author.username)
         if not all(note.resolved for note in notes):
@@ -50,6 +52,17 @@ def no_open_thread(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
         elif not _resolved_properly(thread, snapshot):
             message = f"A thread by {starter} was resolved, but not by a person."
             yield reason("stop.thread", message, url=url, remedy="Reopen the thread and resolve it yourself.")
+
+
+def is_talk_with_the_guard(thread: Discussion, snapshot: Snapshot) -> bool:
+    """A reply turns a note into an open thread. An answer, or an agent's word on a fix request, is no objection."""
+    accounts = snapshot.accounts
+    said = [note for note in thread.notes if not note.system]
+    return bool(said) and all(
+        (note.author.id in accounts.guard and has_marker(note.body))
+        or (note != said[0] if note.author.id in accounts.agents else looks_like_answer(note))
+        for note in said
+    )
 
 
 def not_set_back_to_draft(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:

@@ -48,6 +48,25 @@ def test_the_issue_gets_its_one_note_even_if_the_run_dies_after_the_merge(
     assert len(team.notes(issue, "kept")) == 1
 
 
+@pytest.mark.parametrize("must_resolve", [False, True])
+def test_an_answer_sent_as_a_reply_leaves_no_thread_in_the_way(team, held, must_resolve):
+    team.project.only_allow_merge_if_all_discussions_are_resolved = must_resolve
+    team.person.comment(team.notes(held, "judged")[0].thread, "mergeguard keep left-pad")
+    assert team.guard(held, writes=["resolve_thread"] * must_resolve + KEPT).only["merged"]
+
+
+def test_an_agents_reply_to_a_fix_request_is_no_stop_but_a_persons_is(team):
+    mr = team.agent_opens(jobs=[failing()])
+    team.heal(writes=["requested"])
+    thread = team.notes(mr, "requested")[0].thread
+    team.agent.comment(thread, "Fixed")
+    team.agent_pushes(mr)
+    assert team.guard(mr, "--dry-run").outcome == ("merge",)
+
+    team.person.comment(thread, "That is the wrong fix")
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.thread")
+
+
 def test_only_the_own_word_of_a_person_of_the_set_role_counts(team, held):
     for author in (team.agent, team.join("other-bot", 40, bot=True), team.join("reporter", 20)):
         author.comment(held, "mergeguard keep left-pad")

@@ -214,6 +214,8 @@ def _name(request):
     params, last = request.params, request.path.rpartition("/")[2]
     if "/notes" in request.path:
         return re.search(r"<!-- mergeguard:v1:(\w+) ", params["body"])[1]
+    if "/discussions/" in request.path:
+        return "resolve_thread"
     if "merge_trains" in request.path:
         return "train"
     if not last.isdecimal():
