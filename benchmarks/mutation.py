@@ -160,18 +160,18 @@ def fates(result: dict[str, Any]) -> dict[str, bool]:
 
 
 def measure(case: Case, rounds: int, skip: list[str]) -> tuple[dict[str, Timing], list[str]]:
-    ways = {"mutmut": case.mutmut, "cold": case.cold, "reused": case.reused}
-    runs = [{name: way() for name, way in ways.items() if name not in skip} for _ in range(rounds)]
+    runs = {} if "mutmut" in skip else {"mutmut": [case.mutmut()]}  # Once, since it takes minutes.
+    runs["cold"], runs["reused"] = zip(*((case.cold(), case.reused()) for _ in range(rounds)), strict=True)
     medians = {
-        name: Timing(median(run[name].wall for run in runs), median(run[name].cpu for run in runs), "")
-        for name in runs[0]
+        name: Timing(median(t.wall for t in own), median(t.cpu for t in own), "")
+        for name, own in runs.items()
     }
-    results = [result_of(run[name]) for run in runs for name in ("cold", "reused")]
+    results = [result_of(timing) for timing in (*runs["cold"], *runs["reused"])]
     print(f"{case.library.name}: {results[0]['summary']}")
     for name, timing in medians.items():
         print(f"  {name:7}{timing.wall:7.2f} s wall{timing.cpu:8.2f} s CPU")
     print(f"  floor  {case.floor(results[0]):7.2f} s wall")
-    print("  memory: suite {:.0f} MiB, worker {:.0f} MiB".format(*case.memory()))
+    print("  memory: suite {:.0f} MiB, worker {:.0f} MiB".format(*case.memory()), flush=True)
     if "agreement" in skip:
         return medians, []
     wrong = case.disagreements(results)

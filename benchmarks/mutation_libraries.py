@@ -23,6 +23,8 @@ class Library:
     """The change is the last ten lines of its code."""
     also_copy: tuple[str, ...] = ()
     """What mutmut has to be told to take into its copy."""
+    removed: tuple[str, ...] = ()
+    """Tests with deadlines of milliseconds, which fail on a busy machine."""
 
     @property
     def package(self) -> str:
@@ -30,7 +32,7 @@ class Library:
 
 
 LIBRARIES = (
-    Library("boltons", "26.2.0", "boltons/timeutils.py", "daterange"),
+    Library("boltons", "26.2.0", "boltons/timeutils.py", "daterange", removed=("tests/test_socketutils.py",)),
     Library("itsdangerous", "2.2.0", "src/itsdangerous/timed.py", "TimestampSigner.unsign"),
     Library("cachetools", "8.0.5", "src/cachetools/__init__.py", "TTLCache.expire"),
     Library("semver", "3.2.2", "src/semver/version.py", "Version.next_version", ("docs", ".pytest.ini")),
@@ -54,6 +56,8 @@ def make_repository(library: Library, folder: Path, python: Path) -> Path:
     _pip(python, "download", "--no-deps", "--no-binary", library.name, "--dest", str(folder), wanted)
     with tarfile.open(folder / f"{root.name}.tar.gz") as archive:
         archive.extractall(folder, filter="data")
+    for path in library.removed:
+        (root / path).unlink()
     file = root / library.file
     released = file.read_text("utf-8")
     changed = _last_lines(released, library.function)

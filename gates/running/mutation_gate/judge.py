@@ -22,6 +22,7 @@ from gates.running.mutation_gate.testmap import TestMap
 from gates.running.mutation_gate.worker import Patch, Worker
 
 _STATUSES = {Ending.FAILED: Status.KILLED, Ending.TIMEOUT: Status.TIMEOUT, Ending.CRASH: Status.CRASH}
+_MOST_REPEATS = 2
 _CASES_RUN_TWICE = 3
 _UNMEASURED_TEST_SECONDS = 30
 _BROKEN_MODULE = b"raise SystemExit(97)\n"
@@ -116,10 +117,10 @@ class Judge:
         self, worker: Worker, trial: Trial, order: list[str], setup: _Setup, patch: Patch
     ) -> bool:
         ran = order[: order.index(trial.test) + 1] if trial.test in order else []
-        if not ran or trial.ending is Ending.TIMEOUT:
+        if not ran or trial.spun:
             return (bool(ran) or setup.fresh) and self._is_green(worker, ran, setup)
         # A test's first kill is run again, in case it fails by chance.
-        if len(ran) == 1 and trial.test in self._trusted:
+        if len(ran) == 1 and trial.test in self._trusted and trial.ending is Ending.FAILED:
             return self._is_green(worker, ran, setup)
         for keys in ([trial.test], ran)[: len(ran)]:
             if self._is_green(worker, keys, setup) and not self._try(worker, keys, setup, patch).passed:
@@ -165,16 +166,20 @@ class Judge:
     def _whole_suite(self, worker: Worker, mutant: Mutant) -> Fate:
         if not self._compiles(mutant):
             return Fate(Status.UNVIABLE)
-        trial = self._everything(worker, self._patch(mutant))
-        if not trial.passed:
+        # A test that fails by chance is unlikely to be the one that fails the next time too.
+        failed: list[str] = []
+        while not (trial := self._everything(worker, self._patch(mutant))).passed:
             self._require_green_suite(worker)
-            trial = self._everything(worker, self._patch(mutant))
-        return Fate(Status.SURVIVED) if trial.passed else self._noticed(trial)
+            if trial.test in failed or len(failed) == _MOST_REPEATS:
+                return self._noticed(trial)
+            failed.append(trial.test)
+        return Fate(Status.SURVIVED)
 
     def _require_green_suite(self, worker: Worker) -> None:
         with self._baseline:
             if not self._whole_suite_is_green:
                 trial = self._everything(worker, None)
+                trial = trial if trial.passed else self._everything(worker, None)
                 if not trial.passed:
                     raise RedBaseline(trial, self._id(trial.test))
                 unmeasured = {key: 10 * took + 5 for key, took in trial.facts["seconds"].items()}

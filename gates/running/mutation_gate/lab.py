@@ -107,7 +107,7 @@ class Lab:
                 raise RedBaseline(run, next((test.id for test in tests if test.key == run.test), ""))
         return runs
 
-    def each(self, items: Sequence[T], work: Callable[[Worker, T], R], until: float = math.inf) -> list[R]:
+    def each(self, items: Sequence[T], work: Callable[[Worker, T], R], until: float) -> list[R]:
         """Results for as many of the first items as time allows. One that ended out of turn is dropped."""
         waiting = iter(range(len(items)))
         results: dict[int, R] = {}

@@ -86,7 +86,8 @@ class Experiment:
         exposed = most_exposed(self._reached, tests, self._former, self._settings.max_reached_mutants)
         judge = Judge(lab, tests, self._sources, [*mutants, *exposed], self._diff.paths)
         with self._budget() as deadline:
-            records = self._test_changed(lab, judge, tests, mutants)
+            kept_back = self._settings.budget_seconds / 3 if exposed else 0
+            records = self._test_changed(lab, judge, tests, mutants, deadline - kept_back)
             reached = self._test_reached(lab, judge, exposed, deadline)
         lines, branches = change_coverage(self._changed, tests)
         return Measurement(
@@ -198,11 +199,13 @@ class Experiment:
             return Status.OTHER_SHARD
         return Status.WAIVED if any(w.mutant == mutant.id for w in self._settings.waivers) else None
 
-    def _test_changed(self, lab: Lab, judge: Judge, tests: TestMap, mutants: list[Mutant]) -> list[Record]:
+    def _test_changed(
+        self, lab: Lab, judge: Judge, tests: TestMap, mutants: list[Mutant], until: float
+    ) -> list[Record]:
         slow = [mutant.id for mutant in mutants if tests.runs_at_import(mutant)]
         capped = set(slow[self._settings.max_import_time_mutants :])
         own = [mutant for mutant in mutants if not self._set_aside(mutant) and mutant.id not in capped]
-        fates = dict(zip(own, self._each(lab, "Testing mutants", own, judge.fate), strict=False))
+        fates = dict(zip(own, self._each(lab, "Testing mutants", own, judge.fate, until), strict=False))
         records = []
         for mutant in mutants:
             if mutant not in fates:
@@ -226,7 +229,7 @@ class Experiment:
         halfway = (time.monotonic() + deadline) / 2
         killers = self._each(self._base[0], "Running the base's tests", own, former_killer, halfway)
         noticed = {mutant: test for mutant, test in zip(own, killers, strict=False) if test}
-        fates = self._each(lab, "Comparing with the base's tests", list(noticed), judge.fate)
+        fates = self._each(lab, "Comparing with the base's tests", list(noticed), judge.fate, deadline)
         records = [
             Record.of(mutant, fate.status, fate.test, noticed[mutant])
             for mutant, fate in zip(noticed, fates, strict=False)
@@ -241,7 +244,7 @@ class Experiment:
         task: str,
         mutants: list[Mutant],
         work: Callable[[Worker, Mutant], R],
-        until: float = float("inf"),
+        until: float,
     ) -> list[R]:
         done = count(1)
 

@@ -58,6 +58,8 @@ class Trial:
     test: str = ""
     """The key of the test that did not pass; empty if pytest did not get that far."""
     said: str = ""
+    spun: bool = False
+    """It ran out of CPU time, which a busy machine cannot cause."""
     facts: dict[str, Any] = field(default_factory=dict)
     traits: dict[str, set[str]] = field(default_factory=dict)
     """Tests by trait; see `inside/watching.py`."""
@@ -220,6 +222,7 @@ class Session:
 def _concluded(trial: Trial, last_event: dict[str, Any]) -> Trial:
     if not trial.facts:
         trial.ending = _ending(last_event)
+        trial.spun = last_event.get("code") == -signal.SIGPROF
         trial.said = trial.said or f"exit status {last_event.get('code')}"
     elif trial.facts.get("unswappable"):
         trial.ending = Ending.UNSWAPPABLE

@@ -116,7 +116,7 @@ class Server:
             gc.set_threshold(*self.threshold)
         self.session = session
         self.items = {self.keys.get(item, item.nodeid): item for item in session.items}
-        forks = self.job["fork"] and hasattr(os, "fork") and threading.active_count() == 1
+        forks = self.job["fork"] and hasattr(os, "fork") and not _has_threads()
         at_import = self.tracer.collected(keep_running=not forks) if self.tracer else {}
         # Failures are only counted from here on, and formatting a traceback takes longer than most tests.
         session.config.option.tbstyle = "no"
@@ -155,7 +155,7 @@ class Server:
 
     def _serve(self, request: dict[str, Any]) -> None:
         scout = Scout(self.root, request["lines"]) if request["mode"] == "scout" else None
-        if self.live and not self._put_in_place(self.live, request["swap"], scout):
+        if not self._put_in_place(request["swap"], scout):
             self.say("done", unswappable=True)
             return
         if self.live:
@@ -172,10 +172,12 @@ class Server:
             facts.update(self.tracer.finished())
         self.say("done", **facts)
 
-    def _put_in_place(self, live: LiveCode, path: str, scout: Scout | None) -> bool:
+    def _put_in_place(self, path: str, scout: Scout | None) -> bool:
+        if self.live is None:
+            return not (path or scout)
         if scout:
-            return scout.plant(live)
-        return not path or live.swap(path, (self.root / path).read_bytes())
+            return scout.plant(self.live)
+        return not path or self.live.swap(path, (self.root / path).read_bytes())
 
     def _run(self, request: dict[str, Any], watch: Watch, scout: Scout | None, facts: dict[str, Any]) -> None:
         tracer = self.tracer if request["mode"] == "map" else None
@@ -226,6 +228,15 @@ class Server:
             self.session._setupstate.teardown_exact(None)
         except BaseException:
             return
+
+
+def _has_threads() -> bool:
+    """A fork has no thread but its own. Tests do not miss a plugin's, or a progress bar's."""
+    others = (thread for thread in threading.enumerate() if thread is not threading.current_thread())
+    owners = (getattr(getattr(thread, "_target", None) or thread, "__module__", "") for thread in others)
+    return any(
+        not str(owner).startswith(("pytest_rerunfailures", "pytest_retry", "tqdm")) for owner in owners
+    )
 
 
 def _limit_cpu(seconds: float) -> None:
