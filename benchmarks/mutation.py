@@ -134,7 +134,7 @@ def peak_memory(command: list[Any], cwd: Path, env: dict[str, str] | None, pytho
     with subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             groups: dict[int, list[dict[str, int]]] = {}
-            for entry in Path("/proc").glob("[0-9]*"):
+            for entry in descendants(process.pid):
                 with suppress(OSError):
                     if (entry / "cmdline").read_bytes().startswith(bytes(python)):
                         rows = [row.split() for row in (entry / "smaps_rollup").read_text().splitlines()[1:]]
@@ -149,6 +149,17 @@ def peak_memory(command: list[Any], cwd: Path, env: dict[str, str] | None, pytho
                 )
             time.sleep(0.02)
     return peak / 1024
+
+
+def descendants(pid: int) -> list[Path]:
+    """The /proc entries of a process and all below it."""
+    entry = Path(f"/proc/{pid}")
+    with suppress(OSError):
+        children = [
+            int(child) for file in entry.glob("task/*/children") for child in file.read_text().split()
+        ]
+        return [entry, *(below for child in children for below in descendants(child))]
+    return []
 
 
 def result_of(timing: Timing) -> dict[str, Any]:
