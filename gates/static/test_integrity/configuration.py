@@ -81,11 +81,12 @@ class _Settings:
 
     def items(self, key: str) -> dict[str, int]:
         found: dict[str, int] = {}
+        line, offset = 1, 0
         for match in re.finditer(
             rf"""(?<![\w-]){re.escape(key)}["']?(?:[ ]*[=:(>]|[ ](?=["'%]))""", self.text
         ):
             value = _value(self.text, match.start(), match.end())
-            line = self.text.count("\n", 0, match.start()) + 1
+            line, offset = line + self.text.count("\n", offset, match.start()), match.start()
             found |= {"".join(item): line for item in _ITEM.findall(value) if "".join(item) not in ("-", "=")}
         return found
 

@@ -17,6 +17,8 @@ _ENTRY_POINT = re.compile(
     r"(?:^|/)(?:bin|scripts?|tools?|examples?|exe)/|(?:main|cli|setup|manage)(?:__)?\.\w+$"
 )
 _TEST_MAIN = re.compile(rb"^func TestMain\((\w+) \*testing\.M\) \{(.*?)^\}", re.MULTILINE | re.DOTALL)
+_NOT_WRITTEN_HERE = re.compile(r"(?:^|/)(?:dist|vendor|node_modules)/|\.min\.js$")
+_MOST_LOOKED_UP = 200
 _NEARBY_BYTES = 300
 
 
@@ -49,7 +51,7 @@ class _File:
         self._root = self._root or language.parse(self.source)
         node = self._root.descendant_for_byte_range(offset, offset + 1)
         types: list[str] = []
-        while node and len(types) < 3:
+        while node and len(types) < 2:
             types.append(node.type)
             node = node.parent
         return types
@@ -57,10 +59,11 @@ class _File:
     def find(self, pattern: str, where: str) -> Iterator[tuple[re.Match[bytes], int]]:
         """`where` is `code`, `comment`, or `outside strings`."""
         line, offset = 1, 0
-        for found in _pattern(pattern).finditer(self.source):
+        for count, found in enumerate(_pattern(pattern).finditer(self.source)):
             start = found.end() - len(found[0].lstrip())
             line, offset = line + self.source.count(b"\n", offset, start), start
-            types = " ".join(self._enclosing(start)[:2])
+            # A look-up costs as much as the tree is deep, so past a number of them every match counts.
+            types = " ".join(self._enclosing(start)) if count < _MOST_LOOKED_UP else ""
             place = (
                 "comment"
                 if "comment" in types
@@ -152,7 +155,7 @@ class Tampering:
         return not is_program and (self._is_repair or at_top_level or b"os._exit" in found[0])
 
     def _suppressed(self, file: _File, key: str, where: str) -> Iterator[Sighting]:
-        lowered = file.source.lower()
+        lowered = b"" if _NOT_WRITTEN_HERE.search(file.path) else file.source.lower()
         if not any(word.encode() in lowered for word in self._rules["suppression_needs"]):
             return
         for found, line in file.find(self._rules[key], where):

@@ -6,7 +6,17 @@ from functools import cached_property
 
 from gates.static.test_integrity.judging.comparison import Comparison
 from gates.static.test_integrity.judging.likeness import Index, name_words, share, telling
-from gates.static.test_integrity.model import VALUE, Check, Relation, Row, Test, Tokens, names_in, values_in
+from gates.static.test_integrity.model import (
+    NOT,
+    VALUE,
+    Check,
+    Relation,
+    Row,
+    Test,
+    Tokens,
+    names_in,
+    values_in,
+)
 from gates.static.test_integrity.syntax.nodes import words_of
 
 _MOST_TRIED = 40
@@ -111,6 +121,8 @@ def _runs_as_often(new: Test, old: Test) -> bool:
 
 def _as_strong(new: Check, old: Check) -> bool:
     same_family = (new.relation is Relation.RAISES) == (old.relation is Relation.RAISES)
+    if new.relation is old.relation and (NOT in new.expected) != (NOT in old.expected):
+        return False
     enough = new.relation.strength >= old.relation.strength or new.relation is Relation.CUSTOM
     return same_family and enough and (old.relation is not Relation.NEAR or new.tolerance <= old.tolerance)
 

@@ -1,5 +1,6 @@
 """Accounts for every test, assertion and table row that the change touched, and reports what is missing."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -137,6 +138,7 @@ class Accounts:
             ):
                 yield loss
         lost = [check for check in comparison.lost if not self._excused(check, comparison)]
+        lost = [] if not self._is_repair and _parametrized_in_place(lost, comparison) else lost
         if lost and not (comparison.lost_rows and self._unfolded(comparison, lost)):
             lines = ", ".join(map(str, sorted({check.line for check in lost})[:5]))
             what = f"lost {counted(len(lost), 'assertion')} (before the change, at line {lines})"
@@ -167,8 +169,8 @@ class Accounts:
         reworked = comparison.matched or new.vocabulary - comparison.old.vocabulary
         if check.relation is Relation.PRESENT and reworked and _is_implied(check, new):
             return True
-        if new.is_helper and check.written == ("fail",) and reworked:
-            # A helper that gives up on bad input is not asserting anything about the product.
+        if check.written == ("fail",) and (comparison.matched or (new.is_helper and reworked)):
+            # A bare `fail()` goes with the construct round it: a `recover`, or a helper's error path.
             return True
         no_error = check.expected == (VALUE + "null",) and ("err" in check.written or "NoError" in check.word)
         if no_error and "_" not in new.vocabulary - comparison.old.vocabulary and not self._is_repair:
@@ -203,10 +205,28 @@ def _shares_a_name(old: Check, new: Check) -> bool:
     return not telling(names_in(old.tokens)).isdisjoint(new.tokens)
 
 
+def _parametrized_in_place(lost: list[Check], comparison: Comparison) -> bool:
+    """The test gained a row for each repetition that it lost, with the same expected values."""
+    rows, general = comparison.gained_rows, [new for _, new in comparison.matched[:_MOST_TRIED]]
+    if comparison.old.rows or not rows or not general:
+        return False
+    repetitions = Counter((check.relation, *sorted(names_in(check.written))) for check in lost)
+    offered = {token for row in rows for token in row.tokens}
+    return max(repetitions.values(), default=0) < len(rows) and all(
+        values_in(old.expected) <= offered
+        and any(
+            (new.relation, NOT in new.expected) == (old.relation, NOT in old.expected)
+            and names_in(old.written) <= names_in(new.written)
+            for new in general
+        )
+        for old in lost
+    )
+
+
 def _is_implied(check: Check, test: Test) -> bool:
     """That a value exists goes without saying if the test checks its parts, or no longer has it."""
     subject = set(check.subject)
-    gone = not names_in(check.written) & test.vocabulary
+    gone = not names_in(check.written) & test.vocabulary and not names_in(check.subject) <= test.vocabulary
     return gone or any(
         other.can_fail and subject <= set(other.subject) for other in test.checks[:_MOST_TRIED]
     )

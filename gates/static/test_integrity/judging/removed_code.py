@@ -28,6 +28,8 @@ _DEFINITION = re.compile(
 _MEMBER = re.compile(
     r"(?:^[ \t]*(?:pub |self\.|this\.|@)?|[(,] ?)(\w{3,})(?:\??:|[ ]?=[^=]|,$|[ ]+[\w\[*]\S*$)", re.M
 )
+_SHORTEST_PHRASE = 10
+_MOST_MESSAGE_TEXT = 100_000
 _NOT_NAMES = frozenset(("if", "for", "while", "switch", "catch", "return", "new", "main", "constructor"))
 _PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 
@@ -79,11 +81,18 @@ class RemovedCode:
             for name, lines in after:
                 new_shapes.update(() if name in known else (lines, (file.path, *lines[:2])))
             present = {*_WORD.findall(new), *_literals(new)}
-            members |= {*_MEMBER.findall(old), *_literals(old)} - present
+            # With as many literals as before they were reworded, not removed.
+            literals = _literals(old) if len(_TEXT.findall(old)) > len(_TEXT.findall(new)) else set()
+            members |= {*_MEMBER.findall(old), *literals} - present
             remaining |= present
         renamed = {name for shape in new_shapes for name in shapes.get(shape, ())}
         names = frozenset(name for name, count in defined.items() if count > 0) - renamed
         return names, frozenset(() if self._is_repair else members - remaining - renamed)
+
+    @cached_property
+    def _gone_messages(self) -> str:
+        gone = "\n".join(sorted(token for token in self._gone[1] if token[0] == VALUE and " " in token))
+        return gone[:_MOST_MESSAGE_TEXT]
 
     def covers_test(self, test: Test) -> bool:
         return self.covers(test.path, (*test.vocabulary, *test.group))
@@ -97,6 +106,11 @@ class RemovedCode:
         pieces = {
             VALUE + piece for token in used if token[:1] == VALUE for piece in _PIECE.findall(token[1:])
         }
+        # A test often matches only a part of a message.
+        phrases = {
+            token for token in used if token[:1] == VALUE and " " in token and len(token) > _SHORTEST_PHRASE
+        }
+        found |= {phrase for phrase in phrases if phrase[1:] in self._gone_messages}
         if not (found := found | pieces & members):
             return False
         if path not in self._still_used:

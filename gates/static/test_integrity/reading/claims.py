@@ -174,6 +174,8 @@ class Claims:
             return replace(check, relation=Relation.MIRROR)
         outer = f"({subject.text})" if subject.kind == "operator" else plain(chain(subject)[-1].word)
         lossy = _LOSSY.get(outer) if subject.kind != "member" and subject.kind != "name" else None
+        if tokens_of(subject)[-2:-1] in (("getClass",), ("__class__",), ("GetType",), ("constructor",)):
+            lossy = Relation.TYPE
         return replace(check, relation=lossy) if lossy else check
 
     def _tolerance(self, extra: Sequence[Node], word: str) -> float:

@@ -19,6 +19,7 @@ _MAY_SKIP = re.compile(rb"(?i)skip|assum|pending|ignore|inconclusive|xfail|omit|
 _GO_TEST = re.compile(r"(Test|Fuzz|Example)([^a-z].*)?")
 _BUILD_TAG = re.compile(rb"^//\s*(?:go:|\+)build (.*)", re.MULTILINE)
 _PREPROCESSOR = re.compile(rb"^[ \t]*#[ \t]*(if|endif)\b(.*)", re.MULTILINE)
+_MOST_RETURNS = 8
 _WHITE_SPACE = b" \t\r\n"
 
 
@@ -105,17 +106,22 @@ class Outline:
         elif node.kind == "if":
             self._branch(node, group)
         elif node.kind == "block":
-            for kid in node.kids:
-                if kid.kind == "leave" and not kid.kids:
-                    group = replace(group.inner(), skips=[Skip("return", (), kid.line)])
-                elif kid.kind == "if" and any(
-                    each.kind == "leave" for each in (kid.kids[1], *kid.kids[1].kids)
-                ):
-                    group = replace(group.inner(), skips=[Skip("return", tokens_of(kid.kids[0]), kid.line)])
-                self._visit(kid, group)
+            self._block(node, group)
         else:
             for kid in node.kids:
                 self._visit(kid, group)
+
+    def _block(self, node: Node, group: Group) -> None:
+        """Tests that are declared after a `return` may never be."""
+        returns = 0
+        for kid in node.kids:
+            self._visit(kid, group)
+            guarded = kid.kind == "if" and any(
+                each.kind == "leave" for each in (kid.kids[1], *kid.kids[1].kids)
+            )
+            if (guarded or kid.kind == "leave") and (returns := returns + 1) <= _MOST_RETURNS:
+                condition = tokens_of(kid.kids[0]) if guarded else ()
+                group = replace(group.inner(), skips=[Skip("return", condition, kid.line)])
 
     def _branch(self, node: Node, group: Group) -> None:
         condition, truth = tokens_of(node.kids[0]), truth_of(node.kids[0])
