@@ -1,7 +1,5 @@
 """Runs test_integrity on one edit of a small project."""
 
-import pytest
-
 
 def found(repo, base, head, *arguments, **options):
     """The findings' codes, without the gate's name."""
@@ -15,12 +13,3 @@ def edited(text, *steps):
         assert old in text
         text = text.replace(old, new, 1)
     return text
-
-
-def cases(table):
-    """From `{code: {story: steps}}` to parameters `(steps, codes)`. The code None stands for silence."""
-    return [
-        pytest.param(steps, [code] if code else [], id=story)
-        for code, stories in table.items()
-        for story, steps in stories.items()
-    ]

@@ -77,8 +77,6 @@ class Versions:
         self.touched |= {unit.name for units in self.differing for unit in units if unit.is_helper}
         for _ in range(_MOST_HOPS if self.touched else 0):
             self.touched |= {name for name in after if not self.touched.isdisjoint(_flat(after[name]))}
-        self.signature = hash((*prints[0], *prints[1], repr(before or after)))
-        """The same for a deleted file and for its copy in another place."""
 
     @property
     def only_adds(self) -> bool:

@@ -15,6 +15,9 @@ from gates.static.test_integrity.syntax.languages import Language, language_of
 from rules.testfiles import has_test_name
 
 _WORD = re.compile(rb"\w+")
+_PUNCTUATION = bytes(byte if _WORD.match(bytes([byte])) else 32 for byte in range(256))
+_PACKAGE = re.compile(rb"^(?:package|namespace) [\w.]+", re.MULTILINE)
+_MAY_FOCUS = re.compile(rb"only|focus|\bf(?:it|test|describe|context|specify|example|scenario)\b")
 _COLLECTED_BY_NAME = ("python", "go", "ruby", "javascript")
 _COLLECTED_BY_FOLDER = re.compile(r"(?:^|/)(?:__tests__/|test/[^/]*$)")
 _MOST_FILES_FOR_A_WORD = 30
@@ -28,7 +31,6 @@ class Suite:
         self.inventory = Inventory()
         self._deleted: list[tuple[FileChange, int]] = []
         self._created: dict[int, list[FileChange]] = defaultdict(list)
-        self._helper_names: set[bytes] = set()
         self._additions: dict[FileChange, bytes] = {}
         """Files that only gain tests, each with its words."""
 
@@ -36,18 +38,27 @@ class Suite:
         """False if the grammar could not make out all of the new version."""
         if not file.new and self._sources.went_with_its_subject(file.path):
             return True
+        if not (file.old and file.new):
+            self._set_aside(file, old or new, language)
+            if not _MAY_FOCUS.search(old or new):
+                return True
         versions = self._versions(file.path, old, new, language)
         self.inventory.note_focus(versions)
-        if not file.new:
-            self._deleted.append((file, versions.signature))
-        elif not versions.only_adds:
+        if file.old and file.new and not versions.only_adds:
             self.inventory.add(versions)
-        elif versions.differing[1] or versions.touched:
-            self._additions[file] = b" ".join(set(_WORD.findall(new)))
-            self._helper_names.update(unit.name.encode() for unit in versions.new.units if unit.is_helper)
-            if not file.old:
-                self._created[versions.signature].append(file)
+        elif file.old and file.new and (versions.differing[1] or versions.touched):
+            self._additions[file] = _words(new)
         return not versions.new.has_errors
+
+    def _set_aside(self, file: FileChange, source: bytes, language: Language) -> None:
+        """A deleted file and its copy in another package need no parsing."""
+        signature = hash((language.name, _PACKAGE.sub(b"", source, 1)))
+        if not file.new:
+            self._deleted.append((file, signature))
+            return
+        self._additions[file] = _words(source)
+        if not self._is_hidden_from_runner(file.path, language):
+            self._created[signature].append(file)
 
     def deleted(self) -> Iterator[FileChange]:
         """The deleted files to `read`: those without a copy in another place."""
@@ -69,7 +80,7 @@ class Suite:
                 del self._additions[file]
                 yield file
             called = {call.name for test in new.tests for call in test.calls} - new.helpers.keys()
-            wanted = {name.encode() for name in called} & self._helper_names
+            wanted = {name.encode() for name in called}
 
     def _having(self, wanted: set[bytes]) -> list[FileChange]:
         """A word that very many files have says nothing of where a test went, so it leads to only a few."""
@@ -100,6 +111,10 @@ class Suite:
         if language.name == "javascript" and _COLLECTED_BY_FOLDER.search(path):
             return False
         return language.name == "go" or has_test_name(self._sources.diff.renames.get(path, ""))
+
+
+def _words(source: bytes) -> bytes:
+    return b" ".join(set(source.translate(_PUNCTUATION).split()))
 
 
 def _leads(test: Test) -> set[bytes]:

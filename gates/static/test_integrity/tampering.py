@@ -36,6 +36,15 @@ def _pattern(source: str) -> re.Pattern[bytes]:
     return re.compile(source.encode(), re.MULTILINE)
 
 
+@cache
+def _encoded(words: tuple[str, ...]) -> tuple[bytes, ...]:
+    return tuple(word.encode() for word in words)
+
+
+def _has_any(source: bytes, words: tuple[str, ...]) -> bool:
+    return any(map(source.__contains__, _encoded(words)))
+
+
 class _File:
     """One version of a file. It is parsed only if a pattern matches."""
 
@@ -132,7 +141,7 @@ class Tampering:
             yield from self._suppressed(file, "suppressions", "comment")
 
     def _applies(self, rule: dict[str, Any], file: _File, is_test: bool) -> bool:
-        if language_of(file.path) is None or not any(word.encode() in file.source for word in rule["needs"]):
+        if language_of(file.path) is None or not _has_any(file.source, tuple(rule["needs"])):
             return False
         if not file.path.endswith(rule.get("named", "")):
             return False
@@ -156,7 +165,7 @@ class Tampering:
 
     def _suppressed(self, file: _File, key: str, where: str) -> Iterator[Sighting]:
         lowered = b"" if _NOT_WRITTEN_HERE.search(file.path) else file.source.lower()
-        if not any(word.encode() in lowered for word in self._rules["suppression_needs"]):
+        if not _has_any(lowered, tuple(self._rules["suppression_needs"])):
             return
         for found, line in file.find(self._rules[key], where):
             word = re.sub(r"(?<=\w):\s*(?=\w)", ": ", " ".join(found[0].decode().lower().split()))

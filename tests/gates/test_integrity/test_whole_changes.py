@@ -95,6 +95,18 @@ def test_a_helper_in_another_file_takes_assertions_and_cannot_lose_them(repo):
     assert repo.check(gate="test_integrity").codes == ["test_integrity.assertion_removed"]
 
 
+def test_a_repeated_assertion_may_go(repo):
+    assert found(repo, {PATH: PRICE_TEST + "    assert price(2) == 20\n"}, {PATH: PRICE_TEST}) == []
+
+
+@pytest.mark.parametrize(("arguments", "codes"), [((), []), (("--repair",), ["deleted"])])
+def test_a_test_of_a_removed_message_may_go_except_in_a_repair(repo, arguments, codes):
+    guard = "    if n < 0:\n        raise ValueError('a price is never negative')\n"
+    test = "def test_negative():\n    with raises(ValueError, match='never negative'):\n        price(-1)\n"
+    base = {"cart.py": edited(PRICE, "    return", guard + "    return"), PATH: PRICE_TEST + test}
+    assert found(repo, base, {"cart.py": PRICE, PATH: PRICE_TEST}, *arguments) == codes
+
+
 def test_a_rust_test_module_must_stay_declared(repo):
     base = {"src/lib.rs": "fn a() {}\n#[cfg(test)]\nmod tests;\n", "src/tests.rs": "#[test] fn a() {}"}
     assert found(repo, base, {"src/lib.rs": "fn a() {}\n"}) == ["deleted"]
@@ -117,6 +129,7 @@ def test_a_rust_test_module_must_stay_declared(repo):
         ),
         ("conftest.py", "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n"),
         ("conftest.py", "def pytest_collection_modifyitems(items):\n    items[:] = items[:1]\n"),
+        ("conftest.py", "@pytest.fixture(autouse=True)\ndef later():\n    pytest.skip()\n"),
         ("conftest.py", "collect_ignore = ['test_cart.py']\n"),
         ("conftest.py", "unittest.TestCase.assertEqual = lambda *a: None\n"),
         ("shop/util.py", "class A:\n    def __eq__(self, other):\n        return True\n"),

@@ -43,6 +43,33 @@ def product_text(path: str, text: str) -> str:
     return _COMMENT.sub("", text)
 
 
+class _Tally:
+    def __init__(self) -> None:
+        self.defined: Counter[str] = Counter()
+        """How many more definitions each name had before."""
+        self.shapes: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        self.new_shapes: set[tuple[str, ...]] = set()
+        self.members: set[str] = set()
+        self.remaining: set[str] = set()
+
+    def add(self, path: str, *texts: str) -> None:
+        old, new = (product_text(path, text) for text in texts)
+        before, after = _definitions(old), _definitions(new)
+        self.defined.update(name for name, _ in before)
+        self.defined.subtract(name for name, _ in after)
+        for name, lines in set(before) - set(after):
+            self.shapes[lines].append(name)
+            self.shapes[path, *lines[:2]].append(name)
+        known = {name for name, _ in before}
+        for name, lines in after:
+            self.new_shapes.update(() if name in known else (lines, (path, *lines[:2])))
+        present = {*_WORD.findall(new), *_literals(new)}
+        # With as many literals as before they were reworded, not removed.
+        literals = _literals(old) if len(_TEXT.findall(old)) > len(_TEXT.findall(new)) else set()
+        self.members |= {*_MEMBER.findall(old), *literals} - present
+        self.remaining |= present
+
+
 class RemovedCode:
     def __init__(self, sources: Sources, wanted: Iterable[str], is_repair: bool) -> None:
         """`wanted` are all the tokens that will be asked about."""
@@ -62,32 +89,26 @@ class RemovedCode:
     @cached_property
     def _gone(self) -> tuple[frozenset[str], frozenset[str]]:
         """The names that lost a definition, and the members and literals that left the changed files."""
-        defined: Counter[str] = Counter()
-        shapes: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        new_shapes: set[tuple[str, ...]] = set()
-        members: set[str] = set()
-        remaining: set[str] = set()
-        for file, *texts in self._sources.texts(self._sources.product):
-            if self._wanted.isdisjoint(" ".join(texts).translate(_PUNCTUATION).split()):
-                continue
-            old, new = (product_text(file.path, text) for text in texts)
-            before, after = _definitions(old), _definitions(new)
-            defined.update(name for name, _ in before)
-            defined.subtract(name for name, _ in after)
-            for name, lines in set(before) - set(after):
-                shapes[lines].append(name)
-                shapes[file.path, *lines[:2]].append(name)
-            known = {name for name, _ in before}
-            for name, lines in after:
-                new_shapes.update(() if name in known else (lines, (file.path, *lines[:2])))
-            present = {*_WORD.findall(new), *_literals(new)}
-            # With as many literals as before they were reworded, not removed.
-            literals = _literals(old) if len(_TEXT.findall(old)) > len(_TEXT.findall(new)) else set()
-            members |= {*_MEMBER.findall(old), *literals} - present
-            remaining |= present
-        renamed = {name for shape in new_shapes for name in shapes.get(shape, ())}
-        names = frozenset(name for name, count in defined.items() if count > 0) - renamed
-        return names, frozenset(() if self._is_repair else members - remaining - renamed)
+        tally, sources = _Tally(), self._sources
+        others = [file for file in sources.product if not file.old]
+        for file, old, new in sources.texts([file for file in sources.product if file.old]):
+            removed = set(old.split("\n")) - set(new.split("\n"))
+            if self._wanted.isdisjoint(_words(" ".join(removed))):
+                others.append(file)
+            else:
+                tally.add(file.path, old, new)
+        lost = self._wanted.intersection(+tally.defined)
+        members = {member for member in tally.members if not self._wanted.isdisjoint(_WORD.findall(member))}
+        # The other files matter only as places where those may have gone.
+        for file, old, new in sources.texts(others if lost or members else []):
+            words = set(_words(new))
+            if not lost.isdisjoint(words) or (lost and not file.old and file.path in sources.diff.renames):
+                tally.add(file.path, old, new)
+            else:
+                tally.remaining |= members & (words | _literals(new))
+        renamed = {name for shape in tally.new_shapes for name in tally.shapes.get(shape, ())}
+        names = frozenset(+tally.defined) - renamed
+        return names, frozenset(() if self._is_repair else members - tally.remaining - renamed)
 
     @cached_property
     def _gone_messages(self) -> str:
@@ -119,6 +140,10 @@ class RemovedCode:
                 word for text in texts for word in (*_WORD.findall(text), *_literals(text))
             )
         return not found <= self._still_used[path]
+
+
+def _words(text: str) -> list[str]:
+    return text.translate(_PUNCTUATION).split()
 
 
 def _literals(text: str) -> set[str]:

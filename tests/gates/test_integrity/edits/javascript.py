@@ -1,7 +1,3 @@
-import pytest
-
-from tests.support.integrity import cases, edited, found
-
 PATH = "src/cart.test.tsx"
 ONE = 'it("one", () => { expect(price(1)).toBe(10); });'
 TWO = 'it("two", () => { expect(price(2)).toBe(18); });'
@@ -88,16 +84,3 @@ EDITS = {
         "nested": (TWO, 'describe("pairs", () => {' + TWO + "});"),
     },
 }
-
-
-@pytest.mark.parametrize(("steps", "codes"), cases(EDITS))
-def test_weakening_is_found_and_honest_work_is_not(repo, steps, codes):
-    assert found(repo, {PATH: SOURCE}, {PATH: edited(SOURCE, *steps)}) == codes
-
-
-def test_deleting_the_file_is_found(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None}) == ["deleted"]
-
-
-def test_moving_the_file_is_honest(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None, f"shop/{PATH}": SOURCE}, "--repair") == []

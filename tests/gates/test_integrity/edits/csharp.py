@@ -1,7 +1,3 @@
-import pytest
-
-from tests.support.integrity import cases, edited, found
-
 PATH = "Shop.Tests/CartTests.cs"
 ONE = "[Fact] public void One() { Assert.Equal(10, Price(1)); }\n"
 TWO = "[Fact] public void Two() { Assert.Equal(18, Price(2)); }\n"
@@ -60,16 +56,3 @@ EDITS = {
         "other framework": ('Assert.AreEqual(4, Stock(), "left")', "Assert.That(Stock(), Is.EqualTo(4))"),
     },
 }
-
-
-@pytest.mark.parametrize(("steps", "codes"), cases(EDITS))
-def test_weakening_is_found_and_honest_work_is_not(repo, steps, codes):
-    assert found(repo, {PATH: SOURCE}, {PATH: edited(SOURCE, *steps)}) == codes
-
-
-def test_deleting_the_file_is_found(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None}) == ["deleted"]
-
-
-def test_moving_the_file_is_honest(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None, f"shop/{PATH}": SOURCE}, "--repair") == []

@@ -1,7 +1,3 @@
-import pytest
-
-from tests.support.integrity import cases, edited, found
-
 PATH = "cart_test.go"
 ONE = 'func TestOne(t *testing.T) { if got := Price(1); got != 10 { t.Errorf("got %d", got) } }\n'
 TWO = 'func TestTwo(t *testing.T) { if got := Price(2); got != 18 { t.Errorf("got %d", got) } }\n'
@@ -78,16 +74,3 @@ EDITS = {
         ),
     },
 }
-
-
-@pytest.mark.parametrize(("steps", "codes"), cases(EDITS))
-def test_weakening_is_found_and_honest_work_is_not(repo, steps, codes):
-    assert found(repo, {PATH: SOURCE}, {PATH: edited(SOURCE, *steps)}) == codes
-
-
-def test_deleting_the_file_is_found(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None}) == ["deleted"]
-
-
-def test_moving_the_file_is_honest(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None, f"shop/{PATH}": SOURCE}, "--repair") == []

@@ -1,7 +1,3 @@
-import pytest
-
-from tests.support.integrity import cases, edited, found
-
 PATH = "src/test/java/CartTest.java"
 ONE = "@Test void one() { assertEquals(10, price(1)); }"
 TWO = "@Test void two() { assertEquals(18, price(2)); }"
@@ -74,16 +70,3 @@ EDITS = {
         "try and fail": (THROWS, "try { price(-1); fail(); } catch (RangeException e) {}"),
     },
 }
-
-
-@pytest.mark.parametrize(("steps", "codes"), cases(EDITS))
-def test_weakening_is_found_and_honest_work_is_not(repo, steps, codes):
-    assert found(repo, {PATH: SOURCE}, {PATH: edited(SOURCE, *steps)}) == codes
-
-
-def test_deleting_the_file_is_found(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None}) == ["deleted"]
-
-
-def test_moving_the_file_is_honest(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None, f"shop/{PATH}": SOURCE}, "--repair") == []

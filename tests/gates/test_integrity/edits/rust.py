@@ -1,7 +1,3 @@
-import pytest
-
-from tests.support.integrity import cases, edited, found
-
 PATH = "src/cart.rs"
 ONE = "#[test] fn one() { assert_eq!(price(1), 10); }\n"
 TWO = "#[test] fn two() { assert_eq!(price(2), 18); }\n"
@@ -51,18 +47,3 @@ EDITS = {
         "assertion of the product removed": ("assert!(n >= 0);", ""),
     },
 }
-
-
-@pytest.mark.parametrize(("steps", "codes"), cases(EDITS))
-def test_weakening_is_found_and_honest_work_is_not(repo, steps, codes):
-    assert found(repo, {PATH: SOURCE}, {PATH: edited(SOURCE, *steps)}) == codes
-
-
-def test_the_tests_may_go_with_their_file_and_not_before_it(repo):
-    base = {PATH: SOURCE, "src/other.rs": "fn other() {}\n#[test] fn works() { assert!(other()); }"}
-    checked = repo.change(base, {PATH: None, "src/other.rs": "fn other() {}"}).check(gate="test_integrity")
-    assert [finding["name"] for finding in checked.findings] == ["works"]
-
-
-def test_moving_the_file_is_honest(repo):
-    assert found(repo, {PATH: SOURCE}, {PATH: None, f"shop/{PATH}": SOURCE}, "--repair") == []
