@@ -82,7 +82,7 @@ class Case:
             "only_mutate": [library.file],
             "also_copy": library.also_copy,
         }
-        settings["pytest_add_cli_args"] = ["--no-cov"]
+        settings["pytest_add_cli_args"] = ["--no-cov", *library.mutmut_arguments]
         with (copy / "pyproject.toml").open("a") as file:
             file.write("\n[tool.mutmut]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in settings.items()))
         return timed([self.python.with_name("mutmut"), "run"], copy)

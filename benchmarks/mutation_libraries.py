@@ -23,6 +23,8 @@ class Library:
     """The change is the last ten lines of its code."""
     also_copy: tuple[str, ...] = ()
     """What mutmut has to be told to take into its copy."""
+    mutmut_arguments: tuple[str, ...] = ()
+    """For pytest under mutmut: they leave out tests that fail in its copy."""
     removed: tuple[str, ...] = ()
     """Tests with deadlines of milliseconds, which fail on a busy machine."""
 
@@ -35,7 +37,14 @@ LIBRARIES = (
     Library("boltons", "26.2.0", "boltons/timeutils.py", "daterange", removed=("tests/test_socketutils.py",)),
     Library("itsdangerous", "2.2.0", "src/itsdangerous/timed.py", "TimestampSigner.unsign"),
     Library("cachetools", "8.0.5", "src/cachetools/__init__.py", "TTLCache.expire"),
-    Library("semver", "3.2.2", "src/semver/version.py", "Version.next_version", ("docs", ".pytest.ini")),
+    Library(
+        "semver",
+        "3.2.2",
+        "src/semver/version.py",
+        "Version.next_version",
+        ("docs", ".pytest.ini"),
+        ("--ignore=tests/test_pysemver-cli.py",),
+    ),
 )
 
 

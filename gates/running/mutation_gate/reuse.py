@@ -98,7 +98,7 @@ def read_coverage(
         diff.paths
     )
     return Recorded(
-        frozenset(filter(None, names.values())), frozenset(relevant), frozenset(always), at_import
+        frozenset(filter(None, names.values())), frozenset(relevant - {""}), frozenset(always), at_import
     )
 
 

@@ -206,3 +206,25 @@ def test_a_coverage_file_that_does_not_fit_is_set_aside_with_a_warning(repo, rec
 
     assert (checked.outcome, checked.result["coverage_reused"]) == ("pass", False)
     assert "was recorded for another version of `calc.py`" in checked.findings[0]["message"]
+
+
+def test_a_test_that_fails_by_chance_kills_nothing(repo):
+    tests = """
+        import os, pathlib
+        from calc import add
+        def test_add():
+            marker = pathlib.Path(os.environ["MARKER"])
+            if add(2, 3) != 5 and not marker.exists():
+                marker.touch()
+                raise TimeoutError
+    """
+    checked = mutate(
+        repo, {"calc.py": ADD, "test_calc.py": tests}, env={"MARKER": str(repo.path.parent / "marker")}
+    )
+    assert checked.fates == {"return a - b": "survived"}
+
+
+def test_a_module_that_a_test_reloads_is_still_seen(repo):
+    tests = "import importlib, calc\ndef test_a():\n    importlib.reload(calc)\n"
+    tests += "def test_b():\n    assert calc.add(2, 3) == 5\n"
+    assert mutate(repo, {"calc.py": ADD, "test_calc.py": tests}).fates == {"return a - b": "killed"}

@@ -251,3 +251,22 @@ def test_rewriting_a_test_passes_whatever_gaps_it_had_before(repo):
 
     assert checked.outcome == "pass"
     assert [mutant["status"] for mutant in checked.result["reached_mutants"]] == ["killed"] * 2
+
+
+def test_python_and_another_tools_report_must_each_reach_the_minimum(repo, tmp_path):
+    place = {"start": {"line": 1, "column": 1}, "end": {"line": 1, "column": 5}}
+    mutant = {"id": "1", "mutatorName": "BooleanLiteral", "location": place, "status": "Survived"}
+    files = {"app.js": {"language": "javascript", "source": "true;\n", "mutants": [mutant]}}
+    report = tmp_path / "stryker.json"
+    report.write_text(
+        json.dumps({"schemaVersion": "2", "thresholds": {"high": 80, "low": 60}, "files": files})
+    )
+    repo.change({"README": ""}, {"calc.py": ADD, "test_calc.py": TEST_ADD, "app.js": "true;\n"})
+
+    checked = run_gate(repo, "--scan", report)
+
+    assert (checked.outcome, checked.result["score"], checked.result["from_reports"]["score"]) == (
+        "fail",
+        100,
+        0,
+    )
