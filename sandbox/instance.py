@@ -5,7 +5,7 @@ import shutil
 import ssl
 import tempfile
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Self
 
 from sandbox.clock import Clock
 from sandbox.faults import Fault, Hook
-from sandbox.model import QuickAction, Quirks, User
+from sandbox.model import NOBODY, OWNER, QuickAction, Quirks, User, Variable
 from sandbox.objects import Files
 from sandbox.project import Project
 from sandbox.server import Server
@@ -35,6 +35,8 @@ class GitLab:
         self.users: dict[int, User] = {}
         self.projects: dict[int, Project] = {}
         self.groups: dict[str, int] = {}
+        self.group_members: defaultdict[str, dict[User, int]] = defaultdict(dict)
+        self.group_variables: defaultdict[str, list[Variable]] = defaultdict(list)
         self.requests: list[Request] = []
         self.git_requests: list[Request] = []
         self.quick_actions: list[QuickAction] = []
@@ -94,11 +96,32 @@ class GitLab:
                 raise ValueError(f"{path!r} must be a new path of the form group/project")
             project = Project(self, path, default_branch, forked_from)
             self.projects[project.id] = project
-            while path := path.rpartition("/")[0]:
-                self.groups[path] = self.groups.get(path) or self.next_id("group")
+            self.add_group(path.rpartition("/")[0])
             if files is not None:
                 project.as_user(self.root).push(default_branch, files, "Initial commit", pipeline=False)
             return project
+
+    def add_group(self, path: str, members: Mapping[User, int] | None = None) -> None:
+        with self.lock:
+            for each in self.lineage(path):
+                self.groups[each] = self.groups.get(each) or self.next_id("group")
+            self.group_members[path].update(members or {})
+
+    @staticmethod
+    def lineage(group: str) -> list[str]:
+        """The group, then each one above it."""
+        steps = group.split("/")
+        return ["/".join(steps[:length]) for length in range(len(steps), 0, -1)]
+
+    def group_role(self, group: str, user: User) -> int:
+        roles = (self.group_members[path].get(user, NOBODY) for path in self.lineage(group))
+        return OWNER if user.admin else max(roles)
+
+    def find_group(self, id_or_path: str) -> str | None:
+        name = id_or_path.lower()
+        return next(
+            (path for path, number in self.groups.items() if name in (path.lower(), str(number))), None
+        )
 
     def find_project(self, id_or_path: str) -> Project | None:
         if id_or_path.isdecimal():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from sandbox import markdown
@@ -42,6 +42,8 @@ class User:
     bot: bool = False
     admin: bool = False
     token_expired: bool = False
+    token_expires_at: date | None = None
+    token_scopes: tuple[str, ...] = ("api",)
 
 
 @dataclass
@@ -51,6 +53,33 @@ class Protection:
     push: int = MAINTAINER
     merge: int = MAINTAINER
     force_push: bool = False
+
+
+@dataclass
+class Variable:
+    key: str
+    value: str = field(repr=False)
+    protected: bool = False
+    masked: bool = False
+    environment_scope: str = "*"
+
+
+@dataclass
+class Schedule:
+    id: int
+    description: str
+    ref: str
+    cron: str
+    owner: User
+    created_at: datetime
+    active: bool = True
+    last_pipeline: Pipeline | None = None
+
+
+@dataclass
+class Webhook:
+    url: str
+    pipeline_events: bool = False
 
 
 @dataclass(eq=False)

@@ -22,7 +22,10 @@ from sandbox.model import (
     MergeRequest,
     Protection,
     PushEvent,
+    Schedule,
     User,
+    Variable,
+    Webhook,
 )
 from sandbox.pipelines import Job, Pipeline, PipelineRequest
 from sandbox.repository import HEADS, Repository
@@ -53,12 +56,23 @@ class Project:
         self.only_allow_merge_if_all_discussions_are_resolved = False
         self.allow_merge_on_skipped_pipeline = False
         self.ci_pipeline_variables_minimum_override_role = "developer"
+        self.protect_merge_request_pipelines = False
+        self.ci_push_repository_for_job_token_allowed = False
+        self.ci_allow_fork_pipelines_to_run_in_parent_project = True
+        self.ci_separated_caches = True
+        self.ci_default_git_depth = 20
+        self.public_jobs = True
+        self.visibility = "private"
         self.protected_branches = {default_branch: Protection()}
         self.ci: Callable[[PipelineRequest], list[Job] | None] = pipelines.default_ci
         self.on_retry: Callable[[Job], object] | None = None
 
         self.members: dict[User, int] = {}
         self.triggers: dict[str, User] = {}
+        self.trigger_descriptions: dict[str, str] = {}
+        self.variables: list[Variable] = []
+        self.schedules: dict[int, Schedule] = {}
+        self.webhooks: list[Webhook] = []
         self.events: list[PushEvent] = []
         self.issues: dict[int, Issue] = {}
         self.merge_requests: dict[int, MergeRequest] = {}
@@ -102,7 +116,15 @@ class Project:
         return rules.get(branch) or next((rules[name] for name in rules if fnmatchcase(branch, name)), None)
 
     def role(self, user: User) -> int:
-        return OWNER if user.admin else self.members.get(user, NOBODY)
+        inherited = self.gitlab.group_role(self.path.rpartition("/")[0], user)
+        return OWNER if user.admin else max(self.members.get(user, NOBODY), inherited)
+
+    @property
+    def all_members(self) -> list[User]:
+        """Those of its groups too."""
+        group = self.path.rpartition("/")[0]
+        inherited = [user for path in self.gitlab.lineage(group) for user in self.gitlab.group_members[path]]
+        return list(dict.fromkeys([*self.members, *inherited]))
 
     def allows(self, user: User, role: int) -> bool:
         """Whether the user may make a write that needs this role."""
@@ -148,6 +170,12 @@ class Project:
         return [mr for mr in self.merge_requests_by_source.get(branch, []) if mr.state == "opened"]
 
     # CI
+
+    def run_schedule(self, schedule: Schedule) -> Pipeline:
+        with self.gitlab.lock:
+            branch = schedule.ref.removeprefix(HEADS)
+            schedule.last_pipeline = pipelines.run(self, schedule.owner, branch, "schedule", {}, {})
+            return schedule.last_pipeline
 
     def add_pipeline(
         self,

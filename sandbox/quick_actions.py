@@ -52,7 +52,7 @@ def _obey_common(subject: Issuable, user: User, name: str, argument: str) -> Non
             edits.set_labels(subject, user, labels)
         case "assign":
             names = markdown.mentions(argument)
-            named = [other for other in subject.project.members if other.username in names]
+            named = [other for other in subject.project.all_members if other.username in names]
             edits.set_assignees(subject, user, [user] if argument == "me" else named or subject.assignees)
         case "unassign":
             edits.set_assignees(subject, user, [])

@@ -41,6 +41,16 @@ PROJECT_SETTINGS = (
     "only_allow_merge_if_pipeline_succeeds",
     "only_allow_merge_if_all_discussions_are_resolved",
     "allow_merge_on_skipped_pipeline",
+    "public_jobs",
+    "visibility",
+)
+MAINTAINER_SETTINGS = (
+    "ci_pipeline_variables_minimum_override_role",
+    "protect_merge_request_pipelines",
+    "ci_push_repository_for_job_token_allowed",
+    "ci_allow_fork_pipelines_to_run_in_parent_project",
+    "ci_separated_caches",
+    "ci_default_git_depth",
 )
 PUSH_ACTIONS = {"created": "pushed new", "pushed": "pushed to", "removed": "deleted"}
 
@@ -85,7 +95,6 @@ def project(it: Project, viewer: User) -> Json:
         "avatar_url": None,
         "star_count": 0,
         "forks_count": 0,
-        "visibility": "private",
         "empty_repo": not it.repository.refs,
         "namespace": {
             "id": it.gitlab.groups[group],
@@ -98,7 +107,7 @@ def project(it: Project, viewer: User) -> Json:
         "permissions": {"project_access": access, "group_access": None},
     }
     if it.role(viewer) >= MAINTAINER:
-        view["ci_pipeline_variables_minimum_override_role"] = it.ci_pipeline_variables_minimum_override_role
+        view |= {setting: getattr(it, setting) for setting in MAINTAINER_SETTINGS}
     return view
 
 

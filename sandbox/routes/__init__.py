@@ -1,6 +1,6 @@
 """The REST API. Importing an area registers its routes."""
 
-from sandbox.routes import control, issues, merge_requests, notes, pipelines, projects
+from sandbox.routes import control, issues, merge_requests, notes, pipelines, projects, settings
 from sandbox.routes.control import CONTROL
 from sandbox.routes.router import serve, token
 
@@ -13,5 +13,6 @@ __all__ = [
     "pipelines",
     "projects",
     "serve",
+    "settings",
     "token",
 ]

@@ -26,12 +26,9 @@ def one_user(call: Call) -> object:
 
 @route("GET", "/groups/:group/projects")
 def group_projects(call: Call) -> object:
-    name = call.path["group"].lower()
-    group = next(
-        (path for path, number in call.gitlab.groups.items() if name in (path.lower(), str(number))), ""
-    )
+    group = call.gitlab.find_group(call.path["group"]) or ""
     found = [p for p in call.gitlab.projects.values() if p.path.startswith(f"{group}/") and p.role(call.user)]
-    if not found:
+    if not (found or (group and call.gitlab.group_role(group, call.user))):
         raise not_found("Group")
     if not call.flag("include_subgroups"):
         found = [project for project in found if project.path.rpartition("/")[0] == group]
@@ -45,17 +42,17 @@ def one_project(call: Call) -> object:
 
 
 def _member(call: Call, user: User) -> object:
-    return views.user(call.gitlab, user) | {"access_level": call.project.members[user], "expires_at": None}
+    return views.user(call.gitlab, user) | {"access_level": call.project.role(user), "expires_at": None}
 
 
 @route("GET", f"{PROJECT}/members/all")
 def members(call: Call) -> object:
-    return call.page(list(call.project.members), lambda user: _member(call, user))
+    return call.page(call.project.all_members, lambda user: _member(call, user))
 
 
 @route("GET", f"{PROJECT}/members/all/:user")
 def one_member(call: Call) -> object:
-    return _member(call, call.find("user", {user.id: user for user in call.project.members}))
+    return _member(call, call.find("user", {user.id: user for user in call.project.all_members}))
 
 
 @route("GET", f"{PROJECT}/events")
