@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -17,6 +17,7 @@ from forge.mirror import open_mirror
 from forge.reader import ProjectReader, Server
 from ledger.read.project import Access, ProjectState
 from rules.errors import MergeguardError, unexpected
+from rules.group_policy import GroupPolicy
 from rules.policy import POLICY_PATH, Policy, parse_policy
 
 _POLL_SECONDS = 5
@@ -31,6 +32,9 @@ class Scope:
     mr: int | None
     wait: float
     dry_run: bool
+    group_policy: GroupPolicy | None = None
+    shard: tuple[int, int] = (1, 1)
+    """Which of how many. A project's id alone decides its shard, so every run agrees on it."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Sweep:
     merger: User | None
     healer: User | None
     problems: list[Problem] = field(default_factory=list)
-    _served: list[Project] = field(default_factory=list)
+    served: list[Project] = field(default_factory=list)
 
     def run(self, visit: Callable[[ProjectState, set[int] | None], set[int]]) -> None:
         """`visit` takes the merge requests to look at, None for all, and returns those worth another look soon."""
@@ -82,7 +86,7 @@ class Sweep:
             self.problems.append(Problem(project, iid, unexpected(error)))
 
     def others(self, project: Project) -> Iterator[ProjectState]:
-        for other in self._served:
+        for other in self.served:
             if other.id != project.id:
                 with ExitStack() as stack:
                     yield ProjectState(self._access(other, stack))
@@ -92,12 +96,13 @@ class Sweep:
         for name in self.scope.projects:
             with self.isolated(name):
                 found.append(self.server.project(name))
-        usable = (each for each in found if each.default_branch and not (each.archived or each.empty_repo))
-        self._served = list({each.id: each for each in usable if each.merge_requests_enabled}.values())
+        self.served = usable(found)
+        index, total = self.scope.shard
+        own = [each for each in self.served if each.id % total == index - 1]
         if not self.scope.only:
-            return self._served
+            return own
         hint = self.server.path_of(self.scope.only).lower()
-        return [each for each in self._served if hint in (str(each.id), each.path_with_namespace.lower())]
+        return [each for each in own if hint in (str(each.id), each.path_with_namespace.lower())]
 
     def _access(self, project: Project, stack: ExitStack) -> Access:
         connection = self.server.transport.connection
@@ -106,7 +111,7 @@ class Sweep:
             self.server,
             project,
             mirror,
-            lambda reader: read_policy(reader, project),
+            lambda reader: read_policy(reader, project, self.scope.group_policy),
             self.merger,
             self.healer,
         )
@@ -134,10 +139,22 @@ class Sweep:
         return True
 
 
-def read_policy(reader: ProjectReader, project: Project) -> Policy:
+def read_policy(reader: ProjectReader, project: Project, group_policy: GroupPolicy | None = None) -> Policy:
     """From the default branch, never from a merge request."""
     content = reader.file(POLICY_PATH, project.default_branch or "HEAD")
+    if group_policy:
+        return group_policy.for_project(names_of(project), content)
     return Policy() if content is None else parse_policy(content)
+
+
+def names_of(project: Project) -> tuple[str, ...]:
+    return project.path_with_namespace, str(project.id), project.web_url
+
+
+def usable(projects: Iterable[Project]) -> list[Project]:
+    """Each once, without those in which nothing can merge."""
+    alive = (each for each in projects if each.default_branch and not (each.archived or each.empty_repo))
+    return list({each.id: each for each in alive if each.merge_requests_enabled}.values())
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The policy: what a project lets the guard do."""
 
+from copy import deepcopy
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
@@ -121,16 +122,21 @@ class Policy(Section, frozen=True, kw_only=True):
 
 
 def parse_policy(data: bytes, name: str = POLICY_PATH) -> Policy:
-    values = read_values(data, Policy, name)
+    return policy_from(read_values(data, Policy, name), name)
+
+
+def policy_from(written: dict[str, Any], name: str) -> Policy:
+    """`written` has only what people wrote. Each agent gets its profile and the top-level settings."""
+    values = deepcopy(written)
     for agent in values.get("agents", []):
-        agent |= _laid_over(table("profiles").get(agent.get("profile"), {}), agent)
+        agent |= laid_over(table("profiles").get(agent.get("profile"), {}), agent)
         for section in agent.keys() & {"gates", "approval"}:
-            agent[section] = _laid_over(values.get(section, {}), agent[section])
+            agent[section] = laid_over(values.get(section, {}), agent[section])
     return convert(values, Policy, name)
 
 
-def _laid_over(under: Any, over: Any) -> Any:
+def laid_over(under: Any, over: Any) -> Any:
     """Mappings are merged key by key; any other value, a list too, is replaced."""
     if not (isinstance(under, dict) and isinstance(over, dict)):
         return over
-    return under | {key: _laid_over(under.get(key), value) for key, value in over.items()}
+    return under | {key: laid_over(under.get(key), value) for key, value in over.items()}

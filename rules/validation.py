@@ -80,6 +80,12 @@ def convert(values: dict[str, Any], kind: type[T], name: str) -> T:
         raise DocumentError(f"{name}: {error}.", f"Correct {name}.") from None
 
 
+def line_of(data: bytes, path: list[Any]) -> int:
+    """In a valid file, the line of the key at this path, or of as much of the path as is there."""
+    documents = [document for document in read_yaml(data, "") if not is_null(document)]
+    return _line_at(documents[0], path) if documents else 1
+
+
 def without_null(schema: Schema) -> Schema:
     """For an optional value, the schema of the value."""
     choices = [choice for choice in schema.get("anyOf", []) if choice.get("type") != "null"]

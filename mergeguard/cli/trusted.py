@@ -18,6 +18,12 @@ _SWEEP_OPTIONS = (
         "--project", "projects", metavar="PROJECT", multiple=True, help="A path, id or URL; repeatable."
     ),
     click.option("--group", metavar="GROUP", help="Every project of this group and its subgroups."),
+    click.option("--group-policy", type=FILE, help="The policy that each project's own is laid over."),
+    click.option(
+        "--shard",
+        metavar="I/N",
+        help="Only this share of the projects.  [default: CI_NODE_INDEX/CI_NODE_TOTAL]",
+    ),
     click.option("--only", metavar="PROJECT", help="Of those projects, only this one."),
     click.option("--mr", type=click.IntRange(min=1), metavar="IID", help="Only this merge request."),
     click.option(

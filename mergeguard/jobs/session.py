@@ -1,6 +1,7 @@
 """What each trusted job does before and after its own work."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,10 +12,12 @@ from forge.connection import HEAL_TOKEN, MERGE_TOKEN, connection_from, server_ur
 from forge.errors import GitLabError
 from forge.reader import Server
 from forge.transport import Transport
-from mergeguard.cli.console import Console, Exit
+from mergeguard.cli.console import Console, Exit, read_file
+from mergeguard.jobs.upkeep import keep_up
 from mergeguard.sweep import Problem, Scope, Sweep
 from rules.errors import MergeguardError
-from rules.text import one_line
+from rules.group_policy import GroupPolicy, parse_group_policy
+from rules.text import one_line, quoted
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,16 @@ class Session:
 
 
 def open_session(
-    console: Console, token_name: str, url: str | None, ca_file: Path | None, **options: Any
+    console: Console,
+    token_name: str,
+    url: str | None,
+    ca_file: Path | None,
+    group_policy: Path | None = None,
+    shard: str | None = None,
+    **options: Any,
 ) -> Session:
     """The other token is optional. It says whose markers count, and a dead one stops nothing."""
-    scope = _checked(Scope(**options))
+    scope = _checked(Scope(**options, group_policy=load_group_policy(group_policy), shard=_shard(shard)))
     address = server_url(url)
     connection = connection_from(token_name, address, ca_file)
     if connection is None:
@@ -61,6 +70,7 @@ def reported(sweep: Sweep) -> Iterator[None]:
 
 
 def finish(console: Console, sweep: Sweep, document: dict[str, Any]) -> Exit:
+    keep_up(console, sweep)
     errors = [
         {"project": each.project, "iid": each.iid, "cause": each.error.cause, "remedy": each.error.remedy}
         for each in sweep.problems
@@ -73,6 +83,19 @@ def finish(console: Console, sweep: Sweep, document: dict[str, Any]) -> Exit:
     if console.wants_json:
         console.emit({**document, "dry_run": sweep.scope.dry_run, "errors": errors})
     return Exit.UNDECIDED if errors else Exit.FINE
+
+
+def load_group_policy(path: Path | None) -> GroupPolicy | None:
+    return parse_group_policy(read_file(path), str(path)) if path else None
+
+
+def _shard(given: str | None) -> tuple[int, int]:
+    """GitLab sets CI_NODE_TOTAL to 1 in a job that is not parallel, and leaves CI_NODE_INDEX out."""
+    text = given or "/".join(os.environ.get(name) or "1" for name in ("CI_NODE_INDEX", "CI_NODE_TOTAL"))
+    found = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise MergeguardError(f"{quoted(text)} is not a shard.", "Write it like `2/4`, counting from 1.")
+    return int(found[1]), int(found[2])
 
 
 def _checked(scope: Scope) -> Scope:
