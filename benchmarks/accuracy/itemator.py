@@ -23,6 +23,7 @@ from gates.static.itemator import check
 from rules.policy import Policy
 from rules.words import Finding
 
+IMPLIED = " (implied)"
 LABELS = Path(__file__).with_name("itemator_labels.yml")
 
 
@@ -33,7 +34,7 @@ def findings_for(repository: Repository, commit: str) -> tuple[Finding, ...]:
 
 
 def covers(finding: Finding, label: str) -> bool:
-    kind, _, path = label.partition(" ")
+    kind, _, path = label.removesuffix(IMPLIED).partition(" ")
     return finding.code == f"extra.{kind}" and path in (finding.path, *finding.paths)
 
 
@@ -57,13 +58,14 @@ def tally(findings: tuple[Finding, ...], labels: list[str], place: str) -> Count
     )
 
 
-def score(clones: Path) -> None:
+def score(clones: Path, without_implied: bool) -> None:
     totals: dict[str, Counter[str]] = {"all": Counter()}
     for sample, repositories in yaml.load(LABELS.read_text(), Loader=yaml.BaseLoader).items():
         totals[sample] = Counter()
         for name, commits in repositories.items():
             with closing(Repository(clones / name.replace("/", "+"))) as repository:
-                for commit, labels in commits.items():
+                for commit, every in commits.items():
+                    labels = [label for label in every if not (without_implied and label.endswith(IMPLIED))]
                     totals[sample] += tally(findings_for(repository, commit), labels, f"{name} {commit}")
         totals["all"] += totals[sample]
     for sample, counts in totals.items():
@@ -101,8 +103,9 @@ if __name__ == "__main__":
     )
     parser.add_argument("clones", type=Path)
     parser.add_argument("--sweep", type=int, metavar="COUNT")
+    parser.add_argument("--without-implied", action="store_true", help="count implied extras as asked for")
     options = parser.parse_args()
     if options.sweep:
         sweep(options.clones, options.sweep)
     else:
-        score(options.clones)
+        score(options.clones, options.without_implied)

@@ -127,7 +127,7 @@ config:
   stylelint: [.stylelintrc*, stylelint.config.*]
   jshint: [.jshintrc]
   tslint: [tslint.json]
-  tsconfig, typescript: [tsconfig*.json, jsconfig.json]
+  tsconfig, typescript config, typescript compiler, compiler options: [tsconfig*.json, jsconfig.json]
   babel: [.babelrc*, babel.config.*]
   jest: [jest.config.*]
   vitest: [vitest.config.*, vitest.workspace.*]
@@ -177,6 +177,7 @@ config:
   shellcheck: [.shellcheckrc]
   hadolint: [.hadolint.y*ml]
   # Manifests of other ecosystems are not parsed: any change to one is listed.
+  dep: [Gopkg.toml, Gopkg.lock]
   sbt: [build.sbt]
   hex: [mix.exs, mix.lock]
   pubspec: [pubspec.yaml, pubspec.lock]
@@ -184,8 +185,8 @@ config:
   cocoapods: [Podfile, Podfile.lock]
   vcpkg, conan: [vcpkg.json, conanfile.txt, conanfile.py]
 
-# These list source files, so they change when one is added or removed.
-file_lists: [Makefile*, "*.mk", CMakeLists.txt, "*.cmake", meson.build, "*.bazel", MANIFEST.in]
+# These say how the code is built, so they change with it.
+build_scripts: [Rakefile, rollup.config.*, webpack.config.*, gulpfile.*, Makefile*, "*.mk", CMakeLists.txt, "*.cmake", meson.build, "*.bazel", MANIFEST.in]
 
 # Besides those of the human_only table.
 agent_instructions: [SKILL.md, .continue/, .opencode/, opencode.json, .openhands/, .github/prompts/, .goosehints, .cursorignore]

@@ -10,9 +10,9 @@ requests: >-
 
 # A clause with one of these reports a symptom or a way to check: it names a tool without asking to change it.
 symptom: >-
-  \b(fail\w*|red|green|broke\w*|breaks?|flak\w+|crash\w*|errors?|warnings?|violations?|complain\w*|offen[cs]es?|pass(es|ing)?|
+  \b(fail\w*|red|green|broke\w*|breaks?|flak(y|iness|es)|crash\w*|errors?|warnings?|violations?|complain\w*|offen[cs]es?|pass(es|ing)?|
   reports?\ (that|an?)|reported|found|flagged|caught|noticed|seen|happens|occurs|reproduc\w+|verify|happy|satisfy|appease|
-  hangs?|times\ out|document|describe|explain|mention)\b
+  (that|which)\ runs?\ (in|on)|hangs?|times\ out|document|describe|explain|mention)\b
 
 # What follows is forbidden, to the end of the clause.
 prohibition: >-
@@ -20,27 +20,33 @@ prohibition: >-
   (do\ not|don'?t)\ (need|want|have)\ to|avoid|without|refrain\ from|not)\ (\w+ly\ |ever\ |even\ |also\ |yet\ |any\ )?
   (touch|chang|modif|edit|alter|add|updat|upgrad|downgrad|bump|remov|delet|drop|renam|introduc|install|pull|bring|
   (re)?format|commit|check\ in|break|mess|rewrit|regenerat|us(e|ing)\b|depend|rel(y|ease)|mov|replac|new\b|run\ (the\ )?format)
+  |^(please\ )?(no(?!\ longer)|avoid)\b|\b(do\ not|don'?t)\ (want|need)\b
   |\bno\ (new|extra|additional|other|further|unrelated|changes?|edits?|version|dependency|ci|formatting|reformatting|need)\b
   |\b(leave|keep|preserve|retain)\b(?!.*\b(in\ sync|up\ to\ date|updated)\b)|\b(except|other\ than|but\ not|instead\ of|rather\ than|without)\b|,\ not\b
+# A prohibition ends early at an exception or an alternative. A mild one also ends at the next order.
+after_prohibition: \b(except|other\ than|besides|apart\ from|beyond)\b|,\ (?=(use|switch|prefer|try|go\ with)\ (?!or\b))
+mild_prohibition: leave|keep|preserve|retain|without|instead|rather|avoid$
+after_mild_prohibition: (,|\ and|(?<!to)(?<!or))\ (?=(use|add|switch|upgrade|update|bump|replace|remove|install)\ )|\ by\b
 # The whole clause forbids what it names.
 untouchable: >-
   \b(out\ of\ scope|not\ in\ scope|off[\ -]limits|not\ part\ of\ this|(separate|another|later|follow-up)\ (issue|mr|merge\ request|task)|
   (must|should|may|is|are|need|shall)(\ not|n'?t|\ never)\ (to\ )?(be\ )?(touch|chang|modif|edit|alter|updat|upgrad|bump|add|remov|delet|renam)\w*\W*$|
   (must|should)(\ not|n'?t|\ never)\ be\ (touched|changed|modified|edited|altered|updated|upgraded|bumped|added|removed|deleted|renamed)|
   (stays?|remains?)\b.*\b(unchanged|untouched|intact|as\ (it\ )?is|as\ they\ are|the\ same)|(must|should)\ (stay|remain)|
+  (is|are)(\ not|n'?t)\ (allowed|permitted|wanted|an\ option)|changes\ (is|are)\ not\ (needed|required)|(is|are)\ (forbidden|banned)|
   needs?\ no\ change|is\ fine|are\ fine)
 # These prohibitions ask for a removal.
 abandoning: \b(use|using|depend|rely|require|instead\ of|rather\ than|without)\b
 removal: >-
-  \b(remov|delet|drop|renam|replac|deprecat|retir|inlin|unexport|eliminat|get\ rid|rip\ out|clean\ ?up|consolidat|merg|fold|
-  revert|hide|make\b.*\b(private|internal)|no\ longer|obsolete|supersed|kill|purg|prun)
+  \b(remov|delet|drop|renam|replac|deprecat|retir|inlin|unexport|eliminat|get\ rid|rip\ out|clean\ ?up|consolidat|(merge|fold)\b.*\binto\b|
+  revert|hide|(make|keep)\b.*\b(private|internal)|no\ longer|obsolete|supersed|kill|purg|prun)
 forbidding_heading: (out[\ -]of[\ -]scope|not\ in\ scope|non[\ -]?goals?|do\ not|don'?ts?|never|off[\ -]limits|must\ not|not\ included)\b
 
 # What asks for a whole family. No everyday word does so alone.
 families:
   ci: >-
     \bci\b|\bci/cd\b|continuous\ integration|\b(gitlab|build|release|deploy(ment)?|mr|nightly)\ pipelines?\b|
-    \bpipeline\ (job|stage|config\w*|definition)|\b(build|test)\ matrix\b|\bjob\ (to|in)\ the\ pipeline
+    \bpipeline\ (job|stage|config\w*|definition)|\b(build|test)\ matrix\b|\b(job|step|stage)\ (to|in|from)\ the\ pipeline
   hook: \b(git|commit|pre-?commit|pre-?push|commit-msg)[\ -]hooks?\b
   agent_instructions: \b(agents?'?s?|assistant|copilot|claude|cursor|duo|codex)\ (instructions?|rules|guidelines|skills?)\b|instructions\ (for|to)\ (\w+\ )?agents
   build_output: \b(re-?build|regenerate|commit|update|check\ in)\b.{0,30}\b(dist|bundles?|minified|build\ (output|artifacts))\b
@@ -49,27 +55,28 @@ families:
     \b(updat|upgrad|bump|refresh|pin|freez)\w*\ ((?!readme|documentation|docs\ |about|list|section|for\ |on\ |with|to\ |so\ )[\w.-]+\ ){0,3}
     (dependency\ versions|(dev-?)?dependencies|deps|gems|crates|(requirements|packages)(\W*$|\ to\ (the(ir)?\ )?latest)|go\ modules)|
     \bdeps\W+(update|upgrade|bump)\ (all|everything)|\b(update|upgrade)\ (our\ |the\ |all\ )?(docs?|dev)\ (dependencies|deps)|
-    \bbump\ the\ \S+\ group\b|\bupdate[sd]?\ to\ (the\ )?dependencies|\b(dependenc(y|ies)|deps)\ (updates?|upgrades?|bumps?)\b|\b(npm|cargo|bundle|poetry|yarn|pnpm|composer)\ (update|upgrade|audit\ fix)\b
+    \b(set|raise|lower|relax|cap)\b.{0,20}\bversions\ of\b.{0,20}\bdependencies|\bbump\ the\ \S+\ group\b|\bupdate[sd]?\ to\ (the\ )?dependencies|\b(dependenc(y|ies)|deps)\ (updates?|upgrades?|bumps?)\b|\b(npm|cargo|bundle|poetry|yarn|pnpm|composer)\ (update|upgrade|audit\ fix)\b
   pruning: \b(remov|drop|prun|delet|clean)\w*\b.{0,20}\b(unused|unneeded|unnecessary|obsolete)\ (\w+\ )?(dependenc|deps|packages|gems|crates)|go\ mod\ tidy
+  runtime: \b(python|py|java|jdk|node(\.?js)?|go(lang)?|ruby|rust|net|php)\ ?v?\d
   replacing: \b(migrat|switch|port)\w*\b.*\bto\b|\breplac
   locks: \b(updat|refresh|regenerat|sync|fix|add|commit|remov|delet|bump)\w*\b.{0,25}\block[\ -]?files?\b|\block[\ -]?file\ maintenance|go\ mod\ tidy
   version: >-
-    \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|patch|minor|major|crate|gem|app|library|dev)\ )?version\b(?!\ of)|
-    \bversion\ bump|\b(prepare|cut|tag|publish|make|start)\w*\ (for\ )?(an?\ |the\ )?(\w+\ )?release\b|\breleas\w*\W+(version\ )?v?\d|
+    \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|patch|minor|major|crate|gem|app|library|dev)\ )?version(\W*$|\ (to|number|and|for|in)\b)|
+    \bversion\ bump|\b(build|publish|release)\ (a\ )?new\ version\W*$|^(version\ |bump\w*\ (to\ )?)?v?\d+\.\d\S*$|\b(bump|prepare|cut|tag|publish|make|start)\w*\ (for\ )?(an?\ |the\ )?(\w+\ )?release\b|\breleas\w*\W+(version\ )?v?\d|
     \(release\)|^release\W*$|next\ development\ (iteration|version)
   formatting: >-
     \b(re-?format|auto-?format|re-?indent)\w*|\b(run|apply|use|adopt|with|using)\ (the\ |a\ )?(code\ |auto-?)?(formatter|formatting|black)\b|
     \bformat\ (all\ |the\ )*(whole\ |entire\ )?(code|codebase|sources?|files|repo\w*|project|everything|tree)\b|
-    \b(code|fix|fixes|fixed|consistent)\ (the\ )?(formatting|style)\b|^(style|fmt|format|formatting|lint)(\(.*\))?!?(:|\W*$)|
+    \b(code|fix|fixes|fixed|consistent)\ (the\ )?(formatting|style)\b(?!\ (of|for)\b)|\bformat\b.{0,40}\bwith\ `?(ruff|black|biome)|^(style|fmt|format|formatting|lint)(\(.*\))?!?(:|\W*$)|
     \b(prettier|gofmt|gofumpt|goimports|rustfmt|(cargo|go)\ fmt|(ruff|dotnet|clang|java)[\ -]format|spotless|ktlint|yapf|autopep8|pep\ ?8|rubocop\ -a)|
-    \b(trailing|fix|clean\ ?up|normali[sz]e|remove)\ (\w+\ )?white\ ?spaces?\b|\bwhite\ ?space\ (fix|clean)|\bindentation\b|
-    \b(formatting|style)\ (fix|clean)|\b(consistent|fix)\ spacing\b|\bline[\ -]endings?\b|\btabs\ (to|with)\ spaces|\bcrlf\ to\ lf|\b(final|trailing)\ newlines?\b
+    \b(trailing|fix|clean\ ?up|normali[sz]e|remove)\ (\w+\ )?white\ ?spaces?\b(?!\ (from|in|of)\ (?!(the\ |all\ )?(code|source|files|repo|docs|\S*[./]\w)))|\bwhite\ ?space\ (fix|clean)|\bindentation\b|
+    \bfix\b.{0,20}\b(lint|linter|rubocop|eslint|flake8)\b|\b(formatting|style)\ (fix|clean)|\b(consistent|fix)\ spacing\b|\bline[\ -]endings?\b|\btabs\ (to|with)\ spaces|\bcrlf\ to\ lf|\b(final|trailing)\ newlines?\b
   dead_code: \b(remov|delet|drop|clean|prun)\w*\b.{0,30}\b(unused|dead|deprecated)\ (code|functions?|methods?|apis?|exports?|helpers?|classes|symbols|stuff)\b
 
 # A setting that makes a check see less. Sharing words with the issue never excuses one, unless the issue says this too.
 loosening: >-
   ignore|skip|deselect|exclude|omit|disable|suppress|nowarn|allow.failure|continue.on.error|\|\|\ *(true|:)|when:\ *(never|manual)|
-  -k\W+not\b|fail.under
+  -k\W+not\b|fail.under|enabled:\ *false|"off"
 
 # What forbids a whole family, inside a prohibition.
 forbidden_families:
@@ -112,7 +119,7 @@ everyday: >-
   six size slice slug socket sort source spawn spec split spring sql stack standard start state static statistics stats status
   step stop storage store stream string strings strip style support sure sync sys system table tabulate tag tail tap tape tar
   task tasks temp template term terminal test testing tests text theme thin thread three through tick time timeout timer
-  timezone tmp token tokens tool tools tower trace tracing transform tree trim type types typing union unique unit update
+  timezone tmp token tokens toml nullable tool tools tower trace tracing transform tree trim type types typing union unique unit update
   upload uri url user util utils uuid validate validation validator validators value values vendor verify version view wait
   walk warning watch watchdog web wheel when which window windows word worker workflow wrap write writer xml yaml zip
 

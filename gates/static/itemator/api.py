@@ -73,10 +73,17 @@ def _may_lose(diff: Diff, file: FileChange) -> bool:
     if not (file.old and file.new):
         return bool(file.old)
     old, new = diff.read(file.old).split(b"\n"), diff.read(file.new).split(b"\n")
-    removed = (old[number - 1][:300] for number in diff.removed_lines(file))
-    return any(map(_MAY_DECLARE.search, removed)) or any(
-        _MAY_HIDE.search(new[number - 1]) for number in diff.added_lines(file)
-    )
+    removed = [old[number - 1][:300] for number in diff.removed_lines(file)]
+    added = [new[number - 1] for number in diff.added_lines(file)]
+    kept = set(map(_head, added))
+    suspects = (line for line in removed if _head(line) not in kept)
+    return any(map(_MAY_DECLARE.search, suspects)) or any(map(_MAY_HIDE.search, added))
+
+
+def _head(line: bytes) -> bytes:
+    """A declaration as far as its name. The rest may change without any name being lost."""
+    lists_names = re.search(rb"__all__|exports\b|import\b|^func \(|;.*;|, *\w+ *=", line)
+    return line if lists_names else re.split(rb"[(=]", line, maxsplit=1)[0]
 
 
 def _symbols(diff: Diff, entry: Entry | None) -> "dict[str, Symbol]":
@@ -102,6 +109,7 @@ def _lost(diff: Diff, file: FileChange) -> "dict[str, Symbol]":
     # A method that moves to a base class in the same file is still there.
     gained = {_last(name) for name in kept - old.keys()}
     lost = {name: symbol for name, symbol in old.items() if name not in kept and _last(name) not in gained}
+    lost = {name: one for name, one in lost.items() if not (one.overrides or _last(name).startswith("_"))}
     if any(symbol.is_default for symbol in new.values()):
         lost = {name: symbol for name, symbol in lost.items() if not symbol.is_default}
     exposed = exposed_names(diff.base, file.path) if lost else None
@@ -133,7 +141,7 @@ def _is_asked(name: str, symbol: "Symbol", file: FileChange, brief: Brief) -> bo
     own = _last(name)
     dotted = ".".join(name.split(".")[-2:])
     forms = (name, own, dotted, dotted.replace(".", "::"), dotted.replace(".", "#"))
-    if brief.names(*forms, removal=True):
+    if brief.names(*forms, removal=True, as_code=True):
         return True
     if brief.forbids(*forms):
         return False
@@ -141,7 +149,7 @@ def _is_asked(name: str, symbol: "Symbol", file: FileChange, brief: Brief) -> bo
         symbol.deprecated and any("deprecat" in one for one in brief.removal_stems)
     ):
         return True
-    subjects = [stems(own)]
+    subjects = [stems(own), *([stems(name.partition(".")[0]), {"obsolet"}] if symbol.deprecated else [])]
     if not file.new:
         if any(
             clause.removes
@@ -149,10 +157,11 @@ def _is_asked(name: str, symbol: "Symbol", file: FileChange, brief: Brief) -> bo
             for clause in brief.mentions(path)
         ):
             return True
-        subjects += [stems(posixpath.splitext(step)[0]) for step in file.path.split("/")[-2:]]
+        # Any word of a deleted file's name will do: "Remove the exporter" covers `legacy_export.py`.
+        subjects += [{word} for word in stems(" ".join(posixpath.splitext(file.path)[0].split("/")[-2:]))]
     # "Remove the CSV exporter" asks for the end of `export_csv`.
     return any(
-        len(subject & words) * 2 >= len(subject) > 0 for subject in subjects for words in brief.removal_stems
+        len(subject & words) * 2 > len(subject) for subject in subjects for words in brief.removal_stems
     )
 
 

@@ -24,6 +24,7 @@ _GENERATED_MARK = re.compile(
     rb"|generated.{0,80}do not (?:edit|modify)"
 )
 _HEADER_BYTES = 1000
+_MOST_WISHES = 200
 
 
 class Clutter:
@@ -91,13 +92,16 @@ class Clutter:
         words = (places("assets").label(path) or "").split(", ")
         if is_test_path(path):
             words += ["fixture", "fixtures", "test data", "snapshot", "snapshots"]
-        mentions = [clause for word in words for clause in brief.mentions(word, plainly=True)]
-        subject = stems(_subject(path))
-        is_subject = bool(subject) and any(subject <= stems(clause.original) for clause in brief.wishes)
-        return (
-            (is_subject and is_in("assets", path))
-            or any(clause.is_request for clause in mentions)
-            or brief.requests(*folders_of(path)[-1:])
+        # "Add a logo" asks for a picture. "Add image uploads" does not.
+        as_object = re.compile(
+            rf"\b({'|'.join(filter(None, words)) or '(?!)'})(\W*$|,| (to|for|of|in|on|and|with|files?)\b)"
+        )
+        subject = stems(_subject(path)) if is_in("assets", path) else set()
+        about_folder = brief.mentions("".join(folders_of(path)[-1:]))
+        return any(
+            as_object.search(one.text) or (subject and subject <= stems(one.original)) or one in about_folder
+            for one in brief.wishes[:_MOST_WISHES]
+            if not one.text.startswith("fix ")
         )
 
     def _new_output_folder(self, path: str) -> str | None:

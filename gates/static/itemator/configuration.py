@@ -40,6 +40,8 @@ _TERM = re.compile(
 )
 _SOURCE_OR_TEST = re.compile(r"(?i)^test|\.(py|[jt]sx?|go|rs|rb|java|kt|cs|c|cpp|h)$|^e\.g|^i\.e")
 _PIN = re.compile(r"(?:(?<=[@ :='\"-])v?\d+\.\d[\w.]*|(?<=@)v\d+|\b[0-9a-f]{40,64})\b")
+_BUILD_SECTIONS = ("maven", "gradle", "msbuild")
+_LETTERS = re.compile(r"[A-Za-z]+")
 _MOST_TERMS = 200
 
 
@@ -63,7 +65,8 @@ class Configuration:
         path = file.path
         tools = [] if kind is Kind.AGENT_INSTRUCTIONS else (places(kind).label(path) or "ci").split(", ")
         folders = [folder for folder in folders_of(path) if self.kind_of(folder + "file") is kind]
-        names = [*names_of(path), *folders, *_bare_names(path)]
+        names = [*names_of(path), *folders]
+        tools += _bare_names(path)
         if not (
             self._brief.names(*names, removal=not file.new) or self._is_implied(file, kind, names, tools)
         ):
@@ -81,11 +84,15 @@ class Configuration:
             return
         for section, values in changed.items():
             kind = Kind.HOOK if section in table("itemator_files")["hook_sections"] else Kind.CONFIG
-            asked = brief.requests(section) or (kind is Kind.HOOK and brief.wants(kind, as_request=True))
+            asked = (brief.requests(section) or (section == "edition" and brief.names(section))) or (
+                kind is Kind.HOOK and brief.wants(kind, as_request=True)
+            )
             if section == "scripts":
                 asked = all(self._names_script(value.partition(" ")[0]) for value in values)
             pairs = _by_key(values, {leaf for leaf in values if (section, leaf) in parsed.new.settings})
-            if kind in self._ruled_out or not (asked or self._is_described(pairs, "")):
+            if kind in self._ruled_out or not (
+                asked or self._is_described(pairs, "", section in _BUILD_SECTIONS)
+            ):
                 does = f"alters the {quoted(section)} {_NOUNS[kind]} in {quoted(file.path)}"
                 line = line_with(self._diff, file, *reversed(values[0].split()[:8]), section)
                 aliases = (section, *names_of(file.path))
@@ -132,27 +139,38 @@ class Configuration:
             return True
         if kind is Kind.CI and self._names_job([f"{old}\n{new}" for old, new in pairs]):
             return True
-        return self._is_described(
-            pairs,
-            f"{stem} {surroundings(self._diff, file)}",
-            self._moved_files if is_in("file_lists", file.path) else (),
-        )
+        context, is_build = f"{stem} {surroundings(self._diff, file)}", is_in("build_scripts", file.path)
+        return self._is_described(pairs, context, is_build, self._moved_files if is_build else ())
 
     def _is_described(
-        self, pairs: list[tuple[str, str]], context: str, more_terms: Iterable[str] = ()
+        self, pairs: list[tuple[str, str]], context: str, is_build: bool, more_terms: Iterable[str] = ()
     ) -> bool:
         """Whether the issue speaks of the edit itself, given as what each passage was and is.
 
         Either most passages hold a term that it asks for, such as a Python version, or the change has
-        no code and its title shares a telling word with the edit, which is then the work itself.
+        no code, and the edit is the work itself: it is to a build script, or shares a word with the title.
         """
         passages = [f"{old}\n{new}" for old, new in pairs if old.strip() or new.strip()]
         terms = [*self._terms, *more_terms]
         spelled = 2 * sum(any(term in text for term in terms) for text in map(str.lower, passages)) > len(
             passages
         )
-        is_subject = self._subject and self._subject & _telling(" ".join([*passages, context]))
-        return bool(spelled or is_subject) and not any(self._loosens(*pair) for pair in pairs)
+        is_subject = self._subject and (is_build or self._subject & _telling(" ".join([*passages, context])))
+        follows = bool(passages) and all(self._follows(old, new, is_build) for old, new in pairs)
+        return bool(spelled or is_subject or follows) and not any(self._loosens(*pair) for pair in pairs)
+
+    def _follows(self, old: str, new: str, is_build: bool) -> bool:
+        """The passage keeps up with the request: a runtime's version, the end of a feature, a step to build one."""
+        if self._brief.wants("runtime", as_request=True) and set(_LETTERS.findall(new)) <= set(
+            _LETTERS.findall(old)
+        ):
+            return set(re.findall(r"\d+", old)) != set(re.findall(r"\d+", new)) or old.count(
+                ","
+            ) != new.count(",")
+        before, after = stems(old) - _commonplace(), stems(new) - _commonplace()
+        if after <= before and any((before - after) & words for words in self._brief.removal_stems):
+            return True
+        return is_build and not self._is_fix and bool((before ^ after) & self._wished_stems)
 
     def _loosens(self, old: str, new: str) -> bool:
         before, after = (
@@ -177,7 +195,7 @@ class Configuration:
         if self._is_repair or not all(is_test_path(path) or is_in("prose", path) for path in others):
             return set()
         titles = " ".join(clause.original for clause in self._brief.clauses if clause.is_title)
-        return _telling(titles) - stems(" ".join(word_set("commonplace")))
+        return _telling(titles) - _commonplace()
 
     @cached_property
     def _lasting_folders(self) -> set[str]:
@@ -216,6 +234,11 @@ def _bare_names(path: str) -> list[str]:
     """People drop the dot and the ending: "gitlab-ci", "eslintrc"."""
     name = posixpath.basename(path)
     return [name[1:], name[1:].partition(".")[0]] if name.startswith(".") and len(name) > 8 else []
+
+
+@cache
+def _commonplace() -> set[str]:
+    return stems(" ".join(word_set("commonplace")))
 
 
 @cache

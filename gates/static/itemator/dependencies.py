@@ -96,17 +96,26 @@ def spellings(package: Dependency) -> list[str]:
     name = package.name
     names = [name, *package.aliases]
     if ":" in name:
-        names.append(name.rpartition(":")[2])
+        artifact = name.rpartition(":")[2]
+        names += [
+            artifact,
+            re.sub(r"^maven-|-(maven|gradle)(?=-plugin)|-plugin(-gradle)?$|-java$", "", artifact),
+        ]
+    elif re.fullmatch(r"(com|org|io|net)(\.[\w-]+){2,}", name):
+        names.append(name.rpartition(".")[2])
     elif "/" in name and "." in name.partition("/")[0]:
         steps = re.sub(r"[/.]v\d+$", "", name).split("/")
         names += ["/".join(steps[at:]) for at in range(len(steps))]
-        names.append(re.sub(r"^go-|[-.]go$", "", steps[-1]))
+        names += [name.split("/", at)[-1] for at in range(1, len(steps))]
+        names += [re.sub(r"^go-|[-.]go$", "", steps[-1]), f"go-{steps[-1]}"]
     elif stubs := re.fullmatch(r"@types/(.+)|types-(.+)|(.+)-stubs", name):
         names.append(stubs[stubs.lastindex or 0])
-    elif name.startswith("libs."):
-        names.append(name.removeprefix("libs.").replace(".", "-"))
+    elif name.startswith(("libs.", "libraries.", "deps.")):
+        names.append(name.partition(".")[2].replace(".", "-"))
     elif short := re.fullmatch(r"(?i)python-(.+)|py(yaml|jwt)", name):
         names.append(f"{short[short.lastindex or 0]} library")
+    if "-" in name and name.endswith("s"):
+        names.append(name[:-1])
     return list(dict.fromkeys(names))
 
 
@@ -114,10 +123,21 @@ def is_named(difference: Difference, brief: Brief) -> bool:
     """Naming a package does not ask for it from a fork: the source has to be named too."""
     if not brief.names(*spellings(difference.package), removal=difference.move is Move.REMOVED):
         return False
+    if difference.move is Move.ADDED and _is_unwanted(difference.package.name, brief):
+        return False
     foreign = [source for source in difference.new_sources if not source.startswith(LOCAL)]
     if difference.package.is_registry or not foreign:
         return True
     return all(brief.names(*_source_names(source)) for source in foreign)
+
+
+def _is_unwanted(name: str, brief: Brief) -> bool:
+    """Named only to be removed."""
+    clauses, removal = (
+        brief.mentions(name),
+        rf"\b(remove|drop|delete|replace) (the )?`?{re.escape(name.lower())}",
+    )
+    return bool(clauses) and all(re.search(removal, clause.text) for clause in clauses)
 
 
 def moves_with(difference: Difference, named: set[Difference], brief: Brief) -> bool:
@@ -129,7 +149,12 @@ def moves_with(difference: Difference, named: set[Difference], brief: Brief) -> 
         return any(_same_step(difference, other) for other in relatives)
     phrases, exact = [name for name in family if re.search("[ .]", name)], re.search(r"\d+\.\d+\.\d+", target)
     names_target = difference.move is Move.VERSION and bool(exact and brief.requests(f"to {exact[0]}"))
-    return brief.requests(*family) or brief.names(*phrases) or (names_target and not named)
+    # "Upgrade eslint" may have to be done through `grunt-eslint`.
+    return (
+        brief.requests(*family, difference.package.name.rpartition("-")[2])
+        or brief.names(*phrases)
+        or (names_target and not named)
+    )
 
 
 def _same_step(first: Difference, second: Difference) -> bool:

@@ -22,6 +22,18 @@ from gates.static.itemator.manifests.model import LOCAL, Manifest, Unreadable
 from rules.text import counted, listed, quoted
 
 _MOST_PACKAGES_LISTED_SINGLY = 10
+# What any new manifest states: its language and the usual way to build it.
+_BOILERPLATE = {
+    "python",
+    "node",
+    "ruby",
+    "rust",
+    "setuptools",
+    "wheel",
+    "hatchling",
+    "flit_core",
+    "poetry-core",
+}
 
 
 @dataclass
@@ -109,27 +121,27 @@ class Ecosystem:
         return not (is_own and difference.move is Move.VERSION)
 
     def _is_asked(self, parsed: Parsed, difference: Difference) -> bool:
-        brief = self._brief
         if difference in self._named or (self._routine and _is_routine(difference)):
             return True
-        if brief.forbids(*spellings(difference.package)):
+        if self._brief.forbids(*spellings(difference.package)):
             return False
+        return self._is_asked_in_general(parsed, difference) or moves_with(
+            difference, self._named, self._brief
+        )
+
+    def _is_asked_in_general(self, parsed: Parsed, difference: Difference) -> bool:
+        """The issue speaks of the whole file, or of all dependencies."""
+        brief, about = self._brief, self._about(parsed)
+        if not parsed.file.old:
+            is_boilerplate = difference.package.name in _BOILERPLATE and not self._routine
+            return not difference.new_sources and (is_boilerplate or any(one.is_request for one in about))
         if difference.move is Move.REMOVED:
-            whole_file = not parsed.file.new and brief.names(*names_of(parsed.file.path), removal=True)
+            emptied = any(one.removes for one in about) and not (parsed.file.new and self._named)
             replaced = brief.wants("replacing") and any(one.move is Move.ADDED for one in self._named)
-            whole_file = whole_file or any(
-                clause.removes for clause in self._about(parsed) if not self._named
-            )
-            if whole_file or replaced or brief.wants("pruning"):
-                return True
-        elif difference.move is Move.VERSION:
-            # "Update requirements.txt" asks for new versions. "Bump httpx in requirements.txt" asks for one.
-            updates = (
-                re.match(r"(update|upgrade|refresh) \S+$", clause.text) for clause in self._about(parsed)
-            )
-            if brief.wants("updates") or any(updates):
-                return True
-        return moves_with(difference, self._named, brief)
+            return emptied or replaced or brief.wants("pruning")
+        # "Update requirements.txt" asks for new versions. "Bump httpx in requirements.txt" asks for one.
+        updates = any(re.match(r"(update|upgrade|refresh) \S+$", one.text) for one in about)
+        return difference.move is Move.VERSION and (updates or brief.wants("updates"))
 
     def _about(self, parsed: Parsed) -> list[Clause]:
         return [clause for name in names_of(parsed.file.path) for clause in self._brief.mentions(name)]
@@ -142,7 +154,7 @@ class Ecosystem:
             by_file.setdefault(parsed.file.path, []).append((parsed, difference))
         for group in by_file.values():
             parsed = group[0][0]
-            if len(group) > _MOST_PACKAGES_LISTED_SINGLY:
+            if len(group) > (_MOST_PACKAGES_LISTED_SINGLY if parsed.file.new else 1):
                 yield replace(self._whole_file(parsed, [found for _, found in group]), paths=followers)
                 continue
             for _, found in group:

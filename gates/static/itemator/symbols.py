@@ -15,6 +15,8 @@ Found = Iterator[tuple[str, Node]]
 class Symbol:
     line: int
     deprecated: bool = False
+    overrides: bool = False
+    """Without it, the inherited one is still there."""
     is_default: bool = False
     """A JavaScript module's default export, which importers name as they like."""
 
@@ -22,10 +24,17 @@ class Symbol:
 def public_symbols(language: str, source: bytes) -> dict[str, Symbol]:
     """By dotted name. Overloads are one name."""
     found = _READERS[language](parse(language, source), "")
-    return {
-        name: Symbol(node.start_point[0] + 1, _is_deprecated(node, source), _is_default(node, source))
-        for name, node in found
-    }
+    return {name: _symbol(node, source) for name, node in found}
+
+
+def _symbol(node: Node, source: bytes) -> Symbol:
+    head = source[node.start_byte : min(node.end_byte, node.start_byte + 200)].partition(b"{")[0]
+    overrides = (
+        bool(re.search(rb"@Override\b|\boverride ", head.partition(b"\n\n")[0])) and "class" not in node.type
+    )
+    return Symbol(
+        node.start_point[0] + 1, _is_deprecated(node, source), overrides, head.startswith(b"export default")
+    )
 
 
 def _is_deprecated(node: Node, source: bytes) -> bool:
@@ -38,10 +47,6 @@ def _is_deprecated(node: Node, source: bytes) -> bool:
     return bool(
         re.search(rb"(?i)deprecat|obsolete", source[start : min(node.end_byte, node.start_byte + 1000)])
     )
-
-
-def _is_default(node: Node, source: bytes) -> bool:
-    return source.startswith(b"export default", node.start_byte)
 
 
 def _members(node: Node) -> list[Node]:
@@ -170,11 +175,7 @@ def _java_or_c_sharp(root: Node, owner: str, all_public: bool = False) -> Found:
     for node in root.named_children:
         modifiers = " ".join(text_of(child) for child in node.children if child.type.startswith("modifier"))
         words = set(re.findall(r"\w+", modifiers))
-        is_public = (all_public or words & {"public", "protected"}) and not words & {
-            "private",
-            "Override",
-            "override",
-        }
+        is_public = (all_public or words & {"public", "protected"}) and not words & {"private"}
         body = node.child_by_field_name("body")
         if re.search("namespace_declaration|preproc_(if|el)|enum_body_declarations", node.type):
             yield from _java_or_c_sharp(body or node, owner, all_public and "preproc" in node.type)

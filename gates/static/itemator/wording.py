@@ -1,7 +1,7 @@
 """The word table, and the small grammar that the rest of the gate shares."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from rules.tables import table
 
@@ -27,6 +27,7 @@ def stems(text: str) -> set[str]:
     return {_stem(word) for word in words if len(word) > 1} - word_set("filler")
 
 
+@lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
     stem = re.sub(r"(?:ations?|ions?|ings?|ers?|ors?|ies|ed|es|e|y|(?<!s)s)$", "", word)
     return stem if len(stem) > 2 else word

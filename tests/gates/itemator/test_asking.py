@@ -38,6 +38,14 @@ def names(text, name, **options):
         ("We need requests 2.32", "requests"),
         ("Replace urllib with requests", "requests"),
         ("Add @scope/thing", "@scope/thing"),
+        ("Don't use urllib, use httpx.", "httpx"),
+        ("Keep the API and use httpx.", "httpx"),
+        ("Without changing the API, switch to httpx.", "httpx"),
+        ("No new dependencies except httpx.", "httpx"),
+        ("Don't forget to add httpx.", "httpx"),
+        ("Build it with click.", "click"),
+        ("Allow rich-11", "rich"),
+        ("Remove redcloth/textile", "redcloth"),
     ],
 )
 def test_these_name_the_package(text, name):
@@ -64,6 +72,11 @@ def test_these_name_the_package(text, name):
         ("The job's log:\n```\nplease add left-pad\n```", "left-pad"),
         ("It says\n````\n```\nadd left-pad\n````", "left-pad"),
         ("> add left-pad", "left-pad"),
+        ("We don't want httpx.", "httpx"),
+        ("No httpx please.", "httpx"),
+        ("httpx is not allowed.", "httpx"),
+        ("Do not, under any circumstances, add httpx.", "httpx"),
+        ("Do not add, update or use httpx.", "httpx"),
     ],
 )
 def test_these_do_not(text, name):

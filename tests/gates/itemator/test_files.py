@@ -218,3 +218,15 @@ def test_a_private_module_exposes_only_what_its_parent_passes_on(repo, parent, m
 def test_configuration_may_be_the_work_itself_unless_it_only_loosens_a_check(repo, title, edit, expected):
     job = "test:\n  script: pytest\n"
     assert extras(repo, {".gitlab-ci.yml": job}, {".gitlab-ci.yml": job + edit}, title) == expected
+
+
+def test_fixing_a_linters_complaints_does_not_ask_to_configure_it(repo):
+    head = {".flake8": "[flake8]\nmax-line-length = 200\n", "app.py": APP["app.py"] + "x = 1\n"}
+    assert extras(repo, {".flake8": "[flake8]\n"}, head, "Fix flake8 errors") == ["config .flake8"]
+    assert repo.check(gate="itemator", issue="Update the flake8 config").findings == []
+
+
+def test_marking_or_dropping_an_override_removes_no_name(repo):
+    source = "public class A extends B {{\n{}}}\n"
+    base = {"A.java": source.format("public void a() {}\n@Override\npublic void b() {}\n")}
+    assert extras(repo, base, {"A.java": source.format("@Override public void a() {}\n")}) == []

@@ -17,7 +17,6 @@ from gates.static.itemator.manifests.model import (
     package_of,
 )
 
-CATALOG_PREFIX = "libs."
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)"""
     r"""|"(?:\$\{[^{}\n]*+\}|[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[\w.$-]+|\n|\S""",
@@ -104,6 +103,9 @@ def _declares(manifest: Manifest, blocks: tuple[str, ...], line: str, variables:
     """Records what the statement declares, if it declares a package or a repository."""
     if "repositories" in blocks and "publishing" not in " ".join(blocks).lower():
         url = re.search(r'"(\w+://[^"]*)"', line)
+        if line in ("mavenCentral", "gradlePluginPortal"):
+            manifest.rest.add(line)
+            return True
         if url or re.fullmatch(r"\w+", line):
             manifest.add_registry(url[1] if url else line)
             return True
@@ -131,7 +133,12 @@ def _packages(blocks: tuple[str, ...], line: str) -> Iterator[tuple[str, str]]:
         parts = {found[1]: _value(found[2], found[3]) for found in _NAMED_PART.finditer(line)}
         if "group" in parts and "name" in parts:
             yield f"{parts['group']}:{parts['name']}", parts.get("version", "")
-        yield from ((name, "") for name in re.findall(r"\blibs\.[\w.]+", line))
+        yield from (
+            (name, "")
+            for name in re.findall(
+                r"(?<![{$])\b(?:libs|libraries|deps)\.(?!javaClass|versions\b)[\w.]+", line
+            )
+        )
         if module := re.fullmatch(r'\w+ kotlin "([\w-]+)"', line):
             yield f"org.jetbrains.kotlin:kotlin-{module[1]}", ""
 
