@@ -43,8 +43,14 @@ def language_of(path: str) -> str | None:
 
 
 def api_extras(diff: Diff, files: list[FileChange], brief: Brief) -> Iterator[Extra]:
-    lost = {file: _lost(diff, file) for file in files if language_of(file.path) and _may_lose(diff, file)}
-    lost = {file: symbols for file, symbols in lost.items() if symbols}
+    lost = {}
+    for file in (file for file in files if language_of(file.path) and _may_lose(diff, file)):
+        try:
+            if symbols := _lost(diff, file):
+                lost[file] = symbols
+        except RecursionError:
+            does = f"edits {quoted(file.path)}, which is nested too deeply to compare"
+            yield Extra(Kind.UNREADABLE, file.path, file.path, does)
     arrived = (
         _arrivals(diff, files, {_last(name) for symbols in lost.values() for name in symbols})
         if lost

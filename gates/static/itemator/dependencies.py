@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from gates.static.itemator.brief import Brief
 from gates.static.itemator.manifests.model import LOCAL, Dependency, Manifest, host_of
@@ -165,6 +166,7 @@ def _same_step(first: Difference, second: Difference) -> bool:
     )
 
 
+@lru_cache(maxsize=8192)
 def _family(package: Dependency) -> set[str]:
     """What the start of a name may stand for: `error_prone_core` is part of "Error Prone"."""
     name = package.name.lower()

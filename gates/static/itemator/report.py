@@ -21,6 +21,7 @@ _LONGEST_NAME = 200
 _GROUP_WORDING = {
     Kind.CI: "alters the CI configuration in",
     Kind.AGENT_INSTRUCTIONS: "alters agent instructions in",
+    Kind.CONFIG: "alters tool configuration in",
     Kind.HOOK: "alters git hooks in",
     Kind.GENERATED: "deletes generated code in",
     Kind.BINARY: "holds binary content in",

@@ -110,6 +110,10 @@ def test_source_too_large_to_compare_holds_even_if_named(repo):
     assert extras(repo, {}, head, "Edit app.py", policy=policy) == ["unreadable app.py"]
 
 
+def test_source_nested_too_deeply_to_compare_holds(repo):
+    assert extras(repo, {"a.rs": "pub mod a {" * 3000 + "}" * 3000}, {"a.rs": "\n"}) == ["unreadable a.rs"]
+
+
 def test_a_submodule_is_a_dependency(repo):
     repo.change(APP, {})
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},libs/engine")

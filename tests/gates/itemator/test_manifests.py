@@ -170,6 +170,7 @@ def test_tool_sections_and_the_version_are_judged_apart_from_packages(repo):
         ("requirements.txt", "not a requirement\n"),
         ("requirements.txt", b"caf\xe9==1\n"),
         ("requirements.txt", "a==1\n" * 300_000),
+        ("Pipfile.lock", '{"default": {"a": null}}'),
         ("go.mod", "require (\n"),
         ("Gemfile", "group :test do\n"),
         ("build.gradle", "dependencies {\n"),

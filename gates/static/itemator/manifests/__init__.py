@@ -45,6 +45,8 @@ class Format:
             raise Unreadable("it is not UTF-8") from None
         except (RecursionError, MemoryError):
             raise Unreadable("it is nested too deeply") from None
+        except (AttributeError, TypeError):
+            raise Unreadable("a value has the wrong type") from None
         except (ValueError, SyntaxError, yaml.YAMLError) as error:
             raise Unreadable(" ".join(str(error).split())) from None
         return manifest

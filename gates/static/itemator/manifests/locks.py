@@ -26,7 +26,7 @@ def package_lock(text: str) -> Manifest:
     return _locked(
         _npm(str(entry.get("name") or place.rpartition("node_modules/")[2]), entry)
         for place, entry in entries
-        if "node_modules/" in place and not mapping(entry).get("link")
+        if "node_modules/" in place and entry and not mapping(entry).get("link")
     )
 
 
