@@ -95,6 +95,21 @@ def test_a_helper_in_another_file_takes_assertions_and_cannot_lose_them(repo):
     assert repo.check(gate="test_integrity").codes == ["test_integrity.assertion_removed"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def test_a():\n    got = f(1)\n    assert got is not None\n", "def test_a():\n    _ = f(1)\n"),
+        (
+            "def test_a():\n    assert 'a' in f(1)\n    assert 'b' not in f(1)\n",
+            "@parametrize('n, s', [(1, 'a'), (1, 'b')])\ndef test_a(n, s):\n    assert s in f(n)\n",
+        ),
+    ],
+    ids=["result discarded", "negation lost in a fold"],
+)
+def test_a_rewrite_does_not_hide_a_lost_assertion(repo, old, new):
+    assert found(repo, {PATH: old}, {PATH: new}) == ["assertion_removed"]
+
+
 def test_a_repeated_assertion_may_go(repo):
     assert found(repo, {PATH: PRICE_TEST + "    assert price(2) == 20\n"}, {PATH: PRICE_TEST}) == []
 
