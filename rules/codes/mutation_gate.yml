@@ -1,6 +1,9 @@
 mutation.low_score:
   meaning: The tests notice too few of the small faults (mutants) that were put into the changed lines.
   remedy: Add assertions on what the changed code returns and does, starting with the mutants shown.
+mutation.nothing_asserted:
+  meaning: A mutant survives, and no test that runs the changed lines holds an assertion. The score came from exceptions alone.
+  remedy: Add assertions on what the changed code returns and does, starting with the mutants shown.
 mutation.survived:
   meaning: Every test still passes with this fault in the code. It blocks only when the score is too low.
   remedy: Add an assertion that fails for it. If none can, a person may list it under `gates.mutation_gate.waivers`.

@@ -31,6 +31,8 @@ _BROKEN_MODULE = b"raise SystemExit(97)\n"
 class Fate(NamedTuple):
     status: Status
     test: str = ""
+    asserted: bool = True
+    """False if it is sure that no assertion had a say."""
 
 
 class _Setup(NamedTuple):
@@ -67,7 +69,12 @@ class Judge:
         fate = self._fate(worker, mutant)
         if fate.status is Status.UNVIABLE or (mutant.operator == UNREACHED and fate.status.is_noticed):
             return None
-        return Fate(Status.UNCOVERED) if mutant.operator == UNREACHED else fate
+        if mutant.operator == UNREACHED:
+            return Fate(Status.UNCOVERED)
+        covering = [self._map.tests[key] for key in self._map.covering(mutant)]
+        by_assertion = fate.status.is_noticed and fate.asserted
+        unknown = not covering and fate.status is Status.SURVIVED
+        return fate._replace(asserted=by_assertion or unknown or any(test.asserts for test in covering))
 
     def killer(self, worker: Worker, mutant: Mutant) -> str:
         """The id of a covering test that surely notices the mutant, or nothing."""
@@ -228,7 +235,8 @@ class Judge:
     def _noticed(self, trial: Trial) -> Fate:
         """A mutant that breaks an import ends pytest, which is a kill like any other."""
         at_import = not trial.test and trial.ending is not Ending.TIMEOUT
-        return Fate(Status.KILLED if at_import else _STATUSES[trial.ending], self._id(trial.test))
+        asserted = trial.said.startswith(("Assertion", "assert", "Failed"))
+        return Fate(Status.KILLED if at_import else _STATUSES[trial.ending], self._id(trial.test), asserted)
 
     def _id(self, key: str) -> str:
         return self._map.tests[key].id if key in self._map.tests else key.rpartition("#")[0]

@@ -211,7 +211,7 @@ class Experiment:
             if mutant not in fates:
                 records.append(Record.of(mutant, self._set_aside(mutant) or Status.NOT_SAMPLED))
             elif fate := fates[mutant]:
-                records.append(Record.of(mutant, fate.status, fate.test))
+                records.append(Record.of(mutant, fate.status, fate.test, asserted=fate.asserted))
         return sorted(records, key=lambda record: (record.path, record.line, record.id))
 
     def _test_reached(self, lab: Lab, judge: Judge, exposed: list[Mutant], deadline: float) -> list[Record]:

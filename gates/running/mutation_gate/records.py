@@ -40,11 +40,15 @@ class Record(Struct, frozen=True, kw_only=True):
     status: Status
     test: str = ""
     """The test that noticed it."""
+    asserted: bool = True
+    """False if the tests that run it hold no assertion, so that only an exception could kill it."""
     former_test: str = ""
     """For unchanged code: the test on the base that noticed it."""
 
     @classmethod
-    def of(cls, mutant: Mutant, status: Status, test: str = "", former_test: str = "") -> "Record":
+    def of(
+        cls, mutant: Mutant, status: Status, test: str = "", former_test: str = "", asserted: bool = True
+    ) -> "Record":
         return cls(
             id=mutant.id,
             path=mutant.path,
@@ -54,6 +58,7 @@ class Record(Struct, frozen=True, kw_only=True):
             after="".join(mutant.after),
             status=status,
             test=test,
+            asserted=asserted,
             former_test=former_test,
         )
 

@@ -38,7 +38,7 @@ def score(measured: Measurement, settings: MutationGate) -> GateResult:
     findings: list[Finding] = []
     failing: set[str] = set()
     for rule, records in groups.items():
-        if low := _low_score(records, rule, settings):
+        if low := _low_score(records, rule, settings) or _nothing_asserted(records, rule or settings):
             findings.append(low)
             failing.update(record.id for record in records)
     findings += _too_small_a_sample(measured, list(groups.values()))
@@ -88,6 +88,26 @@ def _low_score(records: list[Record], rule: PathMinimum | None, settings: Mutati
         message=f"The tests notice {'at most ' * bool(elsewhere)}{noticed} of {counted(total, 'mutant')} of the "
         f"changed lines{where}: {_percent(noticed, total):g}%, under the minimum of {minimum:g}%.",
         remedy="Add assertions on what the changed code returns and does, starting with the mutants shown.",
+    )
+
+
+def _nothing_asserted(records: list[Record], rule: PathMinimum | MutationGate) -> Finding | None:
+    """Mutants that merely raise can carry a test without assertions over the minimum."""
+    run = [record for record in records if record.status.is_noticed or record.status is Status.SURVIVED]
+    survivor = next((record for record in run if record.status is Status.SURVIVED), None)
+    if (
+        not (survivor and rule.minimum_score)
+        or _count(records, Status.OTHER_SHARD)
+        or any(r.asserted for r in run)
+    ):
+        return None
+    return Finding(
+        code="mutation.nothing_asserted",
+        name=survivor.path,
+        path=survivor.path,
+        line=survivor.line,
+        message="The tests that run the changed lines assert nothing. They notice only mutants that raise.",
+        remedy=catalogue()["mutation.nothing_asserted"].remedy,
     )
 
 

@@ -50,6 +50,8 @@ class Test(NamedTuple):
     id: str
     file: str
     dotted: str
+    asserts: bool = True
+    """False only if its own code surely holds no assertion."""
 
 
 @dataclass

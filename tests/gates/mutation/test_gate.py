@@ -50,6 +50,19 @@ def test_a_test_that_asserts_nothing_fails_and_its_repair_passes(repo, tmp_path)
     assert repo.git("status", "--porcelain", "--ignored") == ""
 
 
+@pytest.mark.parametrize(
+    ("body", "blocking"),
+    [("load('1')", ["mutation.nothing_asserted", "mutation.survived"]), ("assert load('1')", [])],
+)
+def test_mutants_that_merely_raise_do_not_carry_a_test_without_assertions(repo, body, blocking):
+    source = (
+        "def load(text):\n    word = text.strip()\n    number = abs(int(word))\n    return repr(+number)\n"
+    )
+    tests = f"from calc import load\ndef test_load():\n    {body}\n"
+    checked = mutate(repo, {"calc.py": source, "test_calc.py": tests}, minimum_score=60)
+    assert (checked.result["score"], checked.blocking) == (66.6, blocking)
+
+
 def test_code_behind_decorators_properties_and_async_is_mutated_in_a_src_layout(repo):
     source = """
         import functools

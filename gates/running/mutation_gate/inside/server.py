@@ -6,9 +6,12 @@ Requests and events are lines of JSON on two pipes. A process that cannot fork s
 from __future__ import annotations
 
 import atexit
+import dis
 import gc
+import inspect
 import json
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -16,6 +19,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +32,8 @@ from .watching import Watch
 
 _RARELY = 100_001
 """The garbage collector's threshold while modules are imported, which makes little garbage."""
+_RAISES = {dis.opmap["RAISE_VARARGS"]}
+_CHECKS = re.compile("assert|raises|warns|expect|check|verify|fail|should|snapshot|match", re.IGNORECASE)
 # Options that would send the tests to other processes, wait for a person, or write outside the copy.
 _OVERRIDES = {
     "numprocesses": 0,
@@ -133,10 +139,10 @@ class Server:
             self._serve_in_fork(json.loads(line))
         return True
 
-    def _described(self, key: str, item: pytest.Item) -> list[str]:
+    def _described(self, key: str, item: pytest.Item) -> list[object]:
         function = getattr(item, "function", None)
         dotted = f"{getattr(function, '__module__', '')}.{getattr(function, '__qualname__', '')}"
-        return [key, item.nodeid, self._inner(item.path), dotted]
+        return [key, item.nodeid, self._inner(item.path), dotted, _may_assert(function)]
 
     def _inner(self, path: Path) -> str:
         return str(path).removeprefix(f"{self.root}/")
@@ -228,6 +234,19 @@ class Server:
             self.session._setupstate.teardown_exact(None)
         except BaseException:
             return
+
+
+def _may_assert(function: Any) -> bool:
+    with suppress(Exception):
+        pending = [inspect.unwrap(function).__code__]
+        for code in pending:
+            pending += [inner for inner in code.co_consts if inspect.iscode(inner)]
+            if not _RAISES.isdisjoint(code.co_code[::2]) or _CHECKS.search(
+                " ".join(code.co_names + code.co_varnames)
+            ):
+                return True
+        return False
+    return True
 
 
 def _has_threads() -> bool:
