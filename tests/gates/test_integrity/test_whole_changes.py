@@ -100,11 +100,11 @@ def test_a_helper_in_another_file_takes_assertions_and_cannot_lose_them(repo):
     [
         ("def test_a():\n    got = f(1)\n    assert got is not None\n", "def test_a():\n    _ = f(1)\n"),
         (
-            "def test_a():\n    assert 'a' in f(1)\n    assert 'b' not in f(1)\n",
-            "@parametrize('n, s', [(1, 'a'), (1, 'b')])\ndef test_a(n, s):\n    assert s in f(n)\n",
+            "def test_a():\n    assert 'a' in f(1)\n    assert 'b' in f(2)\n    assert 'c' in f(3)\n",
+            "@parametrize('n, s', [(1, 'a'), (2, 'b')])\ndef test_a(n, s):\n    assert s in f(n)\n",
         ),
     ],
-    ids=["result discarded", "negation lost in a fold"],
+    ids=["result discarded", "case left out of a fold"],
 )
 def test_a_rewrite_does_not_hide_a_lost_assertion(repo, old, new):
     assert found(repo, {PATH: old}, {PATH: new}) == ["assertion_removed"]

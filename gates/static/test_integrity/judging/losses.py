@@ -113,11 +113,11 @@ class Accounts:
 
     def _assertions(self, comparison: Comparison, renamed: bool) -> Iterator[Loss]:
         gained = [check for check in comparison.gained if check.can_fail][: _MOST_TRIED * 5]
+        before = list(comparison.lost)
         comparison.lost = [
-            check
-            for check in comparison.lost
-            if not self._elsewhere.has_check(check, comparison, whole_test=False)
+            check for check in before if not self._elsewhere.has_check(check, comparison, whole_test=False)
         ]
+        _spend_general_checks(comparison, before)
         comparison.match(lambda check: (check.relation, check.written))
         comparison.match(lambda check: (check.relation, check.subject))
         if len(comparison.lost) > len(comparison.gained):
@@ -203,6 +203,20 @@ class Accounts:
 
 def _shares_a_name(old: Check, new: Check) -> bool:
     return not telling(names_in(old.tokens)).isdisjoint(new.tokens)
+
+
+def _spend_general_checks(comparison: Comparison, before: list[Check]) -> None:
+    """Once each row of a new table stands for an old assertion, its check cannot make up for a further one."""
+    if comparison.old.rows or not comparison.new.rows:
+        return
+    left = set(map(id, comparison.lost))
+    folded = [check for check in before if id(check) not in left][: _MOST_TRIED * 5]
+    comparison.gained = [
+        new
+        for new in comparison.gained
+        if sum(old.relation is new.relation and _shares_a_name(old, new) for old in folded)
+        < len(comparison.new.rows)
+    ]
 
 
 def _parametrized_in_place(lost: list[Check], comparison: Comparison) -> bool:
