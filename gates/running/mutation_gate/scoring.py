@@ -1,6 +1,5 @@
 """Turns a measurement into the gate's result: scores against their minimums, and the survivors to show."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -144,7 +143,12 @@ def _by_weight(records: Sequence[Record]) -> list[Record]:
 
 
 def one_line_diff(record: Record) -> str:
-    before, after = (re.sub(r"\s*\n\s*", " ", text).strip() for text in (record.before, record.after))
+    old_rows, new_rows = (
+        [row.strip() for row in text.splitlines()] for text in (record.before, record.after)
+    )
+    while old_rows and new_rows and old_rows[-1] == new_rows[-1]:
+        del old_rows[-1], new_rows[-1]
+    before, after = " ".join(old_rows), " ".join(new_rows)
     alike = next((at for at, char in enumerate(before) if char != after[at : at + 1]), len(before))
     start = max(0, alike - _CONTEXT)
     old, new = (shortened("…" * bool(start) + text[start:], 3 * _CONTEXT) for text in (before, after))
@@ -214,7 +218,7 @@ def _summary(measured: Measurement) -> str:
         )
     if kept := _tested(reached):
         sentences.append(
-            f"{_noticed(reached)} of {counted(kept, 'mutant')} that the altered tests noticed still are"
+            f"{_noticed(reached)} of {counted(kept, 'mutant')} that the altered tests killed are still noticed"
         )
     if not (tested or left or kept or measured.shard[1] > 1):
         sentences.append("Every mutant is waived" if mutants else "Nothing to mutate")
