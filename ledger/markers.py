@@ -151,6 +151,19 @@ class Resolved(Marker, frozen=True, kw_only=True):
     """On an incident: its jobs have passed."""
 
 
+class Filed(Marker, frozen=True, kw_only=True):
+    """On an issue: it stands for this task, whose id is given in lower case."""
+
+    task: str
+
+
+class Reverted(Marker, frozen=True, kw_only=True):
+    """On an incident: the merge request `by` undoes the merge of `suspect`."""
+
+    suspect: int
+    by: int
+
+
 M = TypeVar("M", bound=Marker)
 
 

@@ -11,6 +11,7 @@ from rules.settings.base import Count, Level, Minutes, Name, Section, UserId, Us
 from rules.settings.gates import Gates
 from rules.settings.live import Live
 from rules.settings.merging import Approval, Freeze, RequiredJob, UpToDate
+from rules.settings.orchestrator import Orchestrator
 from rules.settings.triage import TriageSettings
 from rules.tables import table
 from rules.validation import convert, read_values
@@ -92,11 +93,18 @@ class Policy(Section, frozen=True, kw_only=True):
     )
     triage: Annotated[TriageSettings, doc("The project's own patterns for job logs.")] = TriageSettings()
     live: Annotated[Live, doc("Checks of the deployed application.")] = Live()
+    orchestrator: Annotated[
+        Orchestrator, doc("Files the task files' work as issues. Takes `true`, or a mapping with `enabled`.")
+    ] = Orchestrator()
 
     def __post_init__(self) -> None:
         ids = [agent.id for agent in self.agents]
         if repeated := [number for number in ids if ids.count(number) > 1 or number in self.guard_accounts]:
             raise ValueError(f"the id {repeated[0]} is listed twice among `agents` and `guard_accounts`")
+        if self.orchestrator.enabled and not self.gates.task_files.folder:
+            raise ValueError("`orchestrator` needs `gates.task_files.folder`")
+        if self.orchestrator.enabled and not self.task_agent:
+            raise ValueError("`orchestrator` needs an agent that is listed under `agents` and can be asked")
 
     def agent(self, user_id: int | None) -> Agent | None:
         return next((agent for agent in self.agents if agent.id == user_id), None)
@@ -105,6 +113,11 @@ class Policy(Section, frozen=True, kw_only=True):
     def repairer(self) -> Agent | None:
         """Who is asked about a failure that is no single agent's: the first agent that can be asked."""
         return next((agent for agent in self.agents if agent.ask is not Ask.NONE), None)
+
+    @property
+    def task_agent(self) -> Agent | None:
+        agent = self.agent(self.orchestrator.agent) if self.orchestrator.agent else self.repairer
+        return agent if agent and agent.ask is not Ask.NONE else None
 
     def jobs_required_for(self, paths: tuple[str, ...] | None = None) -> list[str]:
         """The guard cannot run the running gates, so it requires their jobs. No paths stands for any."""

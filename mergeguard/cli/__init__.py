@@ -9,7 +9,7 @@ from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
 from mergeguard.cli.sandbox import sandbox
 from mergeguard.cli.triage import triage
-from mergeguard.cli.trusted import merge_guard, request_fix
+from mergeguard.cli.trusted import merge_guard, orchestrate, request_fix
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -29,4 +29,5 @@ cli.add_command(explain)
 cli.add_command(triage)
 cli.add_command(merge_guard)
 cli.add_command(request_fix)
+cli.add_command(orchestrate)
 cli.add_command(sandbox)

@@ -1,4 +1,4 @@
-"""`mergeguard merge-guard` and `mergeguard request-fix`"""
+"""`mergeguard merge-guard`, `mergeguard request-fix` and `mergeguard orchestrate`"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -63,5 +63,17 @@ def request_fix(console: Console, **options: Any) -> Exit:
     Needs MERGEGUARD_HEAL_TOKEN.
     """
     from mergeguard.jobs.request_fix import run
+
+    return run(console, **options)
+
+
+@command("orchestrate")
+@sweep_options
+def orchestrate(console: Console, **options: Any) -> Exit:
+    """File the next task as an issue for an agent, and say why the others wait.
+
+    Needs MERGEGUARD_HEAL_TOKEN, and `orchestrator: true` in the policy.
+    """
+    from mergeguard.jobs.orchestrate import run
 
     return run(console, **options)

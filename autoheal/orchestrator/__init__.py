@@ -1,0 +1,27 @@
+"""Files the next task as an issue for an agent."""
+
+from collections.abc import Iterator
+
+from autoheal.actions import Action, OpenIssue
+from autoheal.healer import Healer, Result
+from autoheal.orchestrator.plan import Standing, plan
+from autoheal.orchestrator.read import read_queue
+
+
+class Orchestrator(Healer):
+    """It writes as the healer does: one write at a time, within the same budget."""
+
+    standings: tuple[Standing, ...] = ()
+    """Each task as the last reading found it."""
+
+    def tasks(self) -> Iterator[Result]:
+        yield from self._settle(self._plan_tasks)
+
+    def _plan_tasks(self) -> list[Action]:
+        """Every issue's notes are worth their calls only when a task is about to be filed."""
+        for thorough in (False, True):
+            self.standings = plan(read_queue(self.state, thorough=thorough), self.state.policy)
+            steps = [step for each in self.standings for step in each.steps]
+            if not any(isinstance(step, OpenIssue) for step in steps):
+                break
+        return steps
