@@ -47,6 +47,7 @@ class Pipeline(Fact, frozen=True, kw_only=True):
     project_id: int | None = None
     web_url: str = ""
     created_at: datetime | None = None
+    updated_at: datetime | None = None
     user: User | None = None
     yaml_errors: str | None = None
 
@@ -58,6 +59,8 @@ class Job(Fact, frozen=True, kw_only=True):
     allow_failure: bool = False
     failure_reason: str | None = None
     web_url: str = ""
+    stage: str = ""
+    created_at: datetime | None = None
     finished_at: datetime | None = None
     downstream_pipeline: Pipeline | None = None
     """Only a trigger job has one."""
@@ -107,6 +110,8 @@ class MergeRequest(Fact, frozen=True, kw_only=True):
     merge_when_pipeline_succeeds: bool = False
     merge_error: str | None = None
     merged_at: datetime | None = None
+    closed_at: datetime | None = None
+    closed_by: User | None = None
     merge_user: User | None = None
     merged_by: User | None = None
     merge_commit_sha: str | None = None
@@ -139,10 +144,12 @@ class Note(Fact, frozen=True, kw_only=True):
     body: str
     author: User
     created_at: datetime
+    updated_at: datetime | None = None
     system: bool = False
     resolvable: bool = False
     resolved: bool | None = None
     resolved_by: User | None = None
+    resolved_at: datetime | None = None
 
 
 class Discussion(Fact, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from guard.rules import people, request, stops
 from guard.rules.identity import reason_to_ignore
 from guard.snapshot import Snapshot
 from ledger.answers import Choice
-from ledger.markers import Judged
+from ledger.markers import Judged, PastVerdict
 from ledger.pushes import Whose
 from rules.codes import catalogue
 from rules.policy import Policy
@@ -19,6 +19,8 @@ from rules.words import Verdict
 
 MOST_REASONS_RECORDED = 40
 _MOST_ANSWERS_RECORDED = 500
+MOST_VERDICTS_RECORDED = 30
+_CLOCK_ERROR = timedelta(seconds=2)
 
 
 class Decision(Struct, frozen=True, kw_only=True):
@@ -105,9 +107,32 @@ def _record(
         kept={name: answer.by for name, answer in answers if answer.choice is Choice.KEEP},
         split=tuple(dict.fromkeys(name for name, answer in answers if answer.choice is Choice.SPLIT)),
     )
+    record = _with_history(record, snapshot)
     if earlier and snapshot.landing is None:
         # Late push events must not wipe what the last full reading had established.
         return structs.replace(
             record, open_to_answers=earlier.open_to_answers, hold_label_events=earlier.hold_label_events
         )
     return record
+
+
+def _with_history(record: Judged, snapshot: Snapshot) -> Judged:
+    """It grows only with a new verdict, head or set of codes, so an unchanged state still writes nothing."""
+    earlier = snapshot.record
+    state = (record.head, record.verdict, set(record.codes))
+    if earlier and (earlier.head, earlier.verdict, set(earlier.codes)) == state:
+        return structs.replace(record, history=earlier.history, forgotten=earlier.forgotten)
+    past, forgotten = (earlier.verdicts, earlier.forgotten) if earlier else ((), 0)
+    jobs = (job for top in snapshot.runs or () for run in top.family() for job in run.jobs)
+    # The server's time is known only roughly. This dates a verdict after its causes and before its effects.
+    moments = (
+        snapshot.now - _CLOCK_ERROR,
+        snapshot.mr.updated_at,
+        *(each.at for each in past[-1:]),
+        *(push.at for push in snapshot.authorship.pushes),
+        *(note.created_at for note in snapshot.notes),
+        *(job.finished_at for job in jobs if job.finished_at),
+    )
+    history = (*past, PastVerdict(max(moments), record.head, record.verdict, record.codes))
+    surplus = max(len(history) - MOST_VERDICTS_RECORDED, 0)
+    return structs.replace(record, history=history[surplus:], forgotten=forgotten + surplus)

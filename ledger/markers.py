@@ -36,6 +36,13 @@ class Refusal(Struct, frozen=True):
     said: str = ""
 
 
+class PastVerdict(Struct, frozen=True):
+    at: datetime
+    head: str
+    verdict: Verdict
+    codes: tuple[str, ...] = ()
+
+
 class Judged(Marker, frozen=True, kw_only=True):
     """The verdict note."""
 
@@ -61,6 +68,19 @@ class Judged(Marker, frozen=True, kw_only=True):
     """The incidents that it was taken to repair."""
     flaky: tuple[str, ...] = ()
     """Jobs that failed and then passed on this head."""
+    history: tuple[PastVerdict, ...] = ()
+    """The note is edited in place, so its latest verdicts are listed here, oldest first. No rule reads them."""
+    forgotten: int = 0
+    """How many earlier verdicts no longer fit."""
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.code for each in self.reasons))
+
+    @property
+    def verdicts(self) -> tuple[PastVerdict, ...]:
+        """The last is the present one, also in a note that has no history."""
+        return self.history or (PastVerdict(self.since, self.head, self.verdict, self.codes),)
 
 
 class Called(Marker, frozen=True, kw_only=True):

@@ -85,6 +85,12 @@ class Sweep:
                 raise
             self.problems.append(Problem(project, iid, unexpected(error)))
 
+    def accesses(self) -> Iterator[Access]:
+        """For those who only read, and so need not wait for their turn."""
+        for project in self._projects():
+            with ExitStack() as stack:
+                yield self._access(project, stack)
+
     def others(self, project: Project) -> Iterator[ProjectState]:
         for other in self.served:
             if other.id != project.id:

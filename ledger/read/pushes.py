@@ -32,6 +32,14 @@ class PushLog:
                 break
         return since_creation(known.values())
 
+    def history_until(self, branch: str, moment: datetime) -> list[Push]:
+        """Of the branch that last bore this name by then, even if it has been deleted."""
+        known = self._by_branch[branch]
+        while not any(push.before is None and push.at <= moment for push in known.values()):
+            if not self._read_page():
+                break
+        return since_creation(push for push in known.values() if push.after and push.at <= moment)
+
     def recent(self) -> list[Push]:
         """Those of the last two weeks, and any older ones that have been read."""
         self.since(self._recent_since)
