@@ -8,6 +8,7 @@ from mergeguard.cli.doctor import doctor
 from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
 from mergeguard.cli.sandbox import sandbox
+from mergeguard.cli.trace import trace
 from mergeguard.cli.triage import triage
 from mergeguard.cli.trusted import merge_guard, orchestrate, request_fix
 
@@ -26,6 +27,7 @@ cli.add_command(demo)
 cli.add_command(doctor)
 cli.add_command(e2e_live)
 cli.add_command(explain)
+cli.add_command(trace)
 cli.add_command(triage)
 cli.add_command(merge_guard)
 cli.add_command(request_fix)

@@ -1,0 +1,103 @@
+"""Reads stories. A project's pushes are fetched once, and git is asked only where they leave a doubt."""
+
+from datetime import datetime, timedelta
+
+from forge.facts import Issue, MergeRequest, Note
+from ledger.answers import looks_like_answer
+from ledger.incidents import Incident, incident_from
+from ledger.pipelines import Run
+from ledger.pushes import Authorship, Push, Whose, authorship
+from ledger.read.pipelines import read_run
+from ledger.read.project import ProjectState
+from ledger.read.pushes import with_harmless_marked
+from mergeguard.evidence.history.stories import FullStory, IncidentStory, Story, ended_at
+
+APPROVED = "approved this merge request"
+_LATE_EVENTS = timedelta(minutes=5)
+_MOST_PIPELINES = 100
+_BRANCH_SOURCES = ("push", "schedule", "web")
+
+
+class History:
+    def __init__(self, state: ProjectState) -> None:
+        self.state = state
+
+    def story(self, mr: MergeRequest) -> Story:
+        notes = self.state.reader.merge_request_notes(mr.iid)
+        speakers = (note.author for note in notes if looks_like_answer(note) or is_approval(note))
+        return Story(mr=mr, accounts=self.state.with_people(speakers), work=self.work(mr), notes=notes)
+
+    def full_story(self, mr: MergeRequest) -> FullStory:
+        reader = self.state.reader
+        listed = (each for each in reader.merge_request_pipelines(mr.iid) if each.source != "duo_workflow")
+        own = [each for each in listed if each.project_id in (None, mr.project_id)]
+        landed = mr.landed_sha if mr.state == "merged" else None
+        return FullStory(
+            story=self.story(mr),
+            issues=tuple(each for each in reader.closes_issues(mr.iid) if each.project_id == mr.project_id),
+            label_events=tuple(reader.label_events(mr.iid)),
+            runs=tuple(read_run(reader, each) for each in own[:_MOST_PIPELINES]),
+            after_merge=self._runs_on(mr.target_branch, landed) if landed else (),
+        )
+
+    def incident(self, issue: Issue) -> Incident | None:
+        return incident_from(issue, self.state.reader.issue_notes(issue.iid), self.state.accounts)
+
+    def incident_story(self, incident: Incident) -> IncidentStory:
+        reader = self.state.reader
+        return IncidentStory(
+            incident=incident,
+            failed=self._runs_on(incident.opened.branch, incident.opened.commit),
+            repairs=tuple(self.full_story(reader.merge_request(iid)) for iid in incident.repairs),
+        )
+
+    def work(self, mr: MergeRequest) -> Authorship:
+        """Whose work it was when it ended."""
+        agents = self.state.accounts.agents
+        if mr.is_fork:
+            return Authorship(whose=Whose.UNPROVEN if mr.author.id in agents else Whose.PERSON)
+        pushes = self.pushes(mr)
+        by_agent = [push.user_id in agents for push in pushes]
+        if not any(by_agent) and (pushes or mr.author.id not in agents):
+            return Authorship(whose=Whose.PERSON, pushes=tuple(pushes))
+        if not all(by_agent) and (target := self.target_tip(mr)):
+            pushes = with_harmless_marked(pushes, self.state.mirror, target, agents)
+        return authorship(pushes, mr.sha, agents)
+
+    def pushes(self, mr: MergeRequest) -> list[Push]:
+        """GitLab records a push in the background, so the last one can be dated after the merge."""
+        log, end = self.state.push_log, ended_at(mr)
+        if end is None:
+            return log.history(mr.source_branch)
+        pushes = log.history_until(mr.source_branch, end)
+        if pushes and pushes[-1].after == mr.sha:
+            return pushes
+        later = log.history_until(mr.source_branch, end + _LATE_EVENTS)
+        heads = [push.after for push in later]
+        return later[: heads.index(mr.sha) + 1] if mr.sha in heads else pushes
+
+    def target_tip(self, mr: MergeRequest) -> str | None:
+        """Where the target branch stood just before the end. None if that commit cannot be had."""
+        mirror, end = self.state.mirror, ended_at(mr)
+        if end is None:
+            return self.state.tips.get(mr.target_branch)
+        if mr.state == "merged" and (made := mr.merge_commit_sha or mr.squash_commit_sha):
+            return mirror.commit_id(f"{made}^") if mirror.obtain(made) else None
+        tip = self.tip_at(mr.target_branch, end, but_for=mr.sha if mr.state == "merged" else None)
+        return tip if tip and mirror.obtain(tip) else None
+
+    def tip_at(self, branch: str, moment: datetime, but_for: str | None = None) -> str | None:
+        """What the next push started from. `but_for` is a commit whose own arrival does not count."""
+        pushes = self.state.push_log.since(moment - _LATE_EVENTS)
+        later = (push for push in pushes if push.at > moment or (but_for and push.after == but_for))
+        first = min((push for push in later if push.branch == branch), key=lambda p: p.id, default=None)
+        return first.before if first else self.state.tips.get(branch)
+
+    def _runs_on(self, branch: str, commit: str) -> tuple[Run, ...]:
+        listed = self.state.reader.branch_pipelines(branch, _MOST_PIPELINES, sha=commit)
+        own = sorted((each for each in listed if each.source in _BRANCH_SOURCES), key=lambda each: each.id)
+        return tuple(read_run(self.state.reader, each) for each in own)
+
+
+def is_approval(note: Note) -> bool:
+    return note.system and note.body.startswith(APPROVED)

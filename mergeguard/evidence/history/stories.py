@@ -1,0 +1,81 @@
+"""What happened to one merge request, and to one incident."""
+
+import re
+from datetime import datetime
+
+from msgspec import Struct
+
+from forge.facts import Issue, Job, LabelEvent, MergeRequest, Note
+from ledger.accounts import Accounts
+from ledger.attempts import Attempts, attempts_in
+from ledger.incidents import Incident
+from ledger.markers import Judged, Marked, latest
+from ledger.pipelines import Run
+from ledger.pushes import Authorship
+from rules.words import Verdict
+
+_DEPLOYS = re.compile(r"(?<![a-z])deploy", re.IGNORECASE)
+
+
+class Story(Struct, frozen=True, kw_only=True):
+    mr: MergeRequest
+    accounts: Accounts
+    work: Authorship
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def verdict_note(self) -> Marked[Judged] | None:
+        return latest(self.notes, Judged, self.accounts)
+
+    @property
+    def record(self) -> Judged | None:
+        found = self.verdict_note
+        return found.marker if found else None
+
+    @property
+    def attempts(self) -> Attempts:
+        return attempts_in(self.notes, self.accounts)
+
+    @property
+    def merged_by_guard(self) -> bool:
+        """The guard writes its verdict before it merges, and with the same account."""
+        found = self.verdict_note
+        return (
+            found is not None
+            and self.mr.state == "merged"
+            and found.note.author.id == self.mr.merger_id
+            and found.marker.head == self.mr.sha
+            and found.marker.verdict in (Verdict.MERGE, Verdict.WAIT)
+        )
+
+
+class FullStory(Struct, frozen=True, kw_only=True):
+    """With the facts that cost further calls."""
+
+    story: Story
+    issues: tuple[Issue, ...]
+    label_events: tuple[LabelEvent, ...]
+    runs: tuple[Run, ...]
+    after_merge: tuple[Run, ...]
+
+
+class IncidentStory(Struct, frozen=True, kw_only=True):
+    incident: Incident
+    failed: tuple[Run, ...]
+    """The pipelines of the commit that it was filed for."""
+    repairs: tuple[FullStory, ...]
+
+
+def ended_at(mr: MergeRequest) -> datetime | None:
+    """Old servers leave out the time of some merges."""
+    return {"merged": mr.merged_at or mr.updated_at, "closed": mr.closed_at or mr.updated_at}.get(mr.state)
+
+
+def concluded_jobs(runs: tuple[Run, ...]) -> list[Job]:
+    """Every attempt that passed or failed, oldest first."""
+    jobs = (job for top in runs for run in top.family() for job in (*run.attempts, *run.triggers))
+    return sorted((job for job in jobs if job.status in ("success", "failed")), key=lambda job: job.id)
+
+
+def is_deploy(job: Job) -> bool:
+    return bool(_DEPLOYS.search(f"{job.stage} {job.name}"))
