@@ -1,0 +1,80 @@
+# Tells the guard project that a pipeline has ended. It needs the variable MERGEGUARD_TRIGGER_TOKEN.
+# See docs/templates.md.
+spec:
+  inputs:
+    guard_project:
+      description: The guard project's path or id, or a CI/CD variable that holds it.
+      regex: ^[A-Za-z0-9_./${}-]+$
+    guard_ref:
+      description: The guard project's default branch.
+      default: main
+      regex: ^[A-Za-z0-9_./-]+$
+    user_ids:
+      description: >-
+        Whose pipelines ring, as in `4711|4712`: the ids of the agents, and of the heal token's account, which
+        starts the pipelines of the guard's rebases. The default branch rings whoever pushed.
+      regex: ^[0-9]+(\|[0-9]+)*$
+    image:
+      description: The job's image. It needs sh, sed and curl 7.76 or later.
+      default: curlimages/curl:8.11.1
+---
+mergeguard_ring:
+  stage: .post
+  image:
+    name: $[[ inputs.image ]]
+    entrypoint: [""]
+  inherit:
+    default: [tags]
+  dependencies: []
+  cache: []
+  allow_failure: true
+  timeout: 3m
+  # Inputs reach the script only as variables, so none can become a command.
+  variables:
+    GIT_STRATEGY: none
+    MERGEGUARD_GUARD_PROJECT: $[[ inputs.guard_project ]]
+    MERGEGUARD_GUARD_REF: $[[ inputs.guard_ref ]]
+  rules:
+    # The guard's own pipelines never ring: those that a ring started, and its sweeps if it lives in this project.
+    - if: $CI_PIPELINE_SOURCE !~ /^(merge_request_event|push|schedule|web)$/
+      when: never
+    - if: >-
+        $CI_PIPELINE_SOURCE =~ /^(schedule|web)$/ &&
+        ($CI_PROJECT_PATH == $MERGEGUARD_GUARD_PROJECT || $CI_PROJECT_ID == $MERGEGUARD_GUARD_PROJECT)
+      when: never
+    # Green ones too: they lift a freeze, and let the next merge request go.
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      when: always
+    - if: $CI_COMMIT_TAG
+      when: never
+    - if: $GITLAB_USER_ID =~ /^($[[ inputs.user_ids ]])$/
+      when: always
+  script:
+    - |
+      case "${MERGEGUARD_TRIGGER_TOKEN:-}" in "" | *[!A-Za-z0-9_.-]*)
+        echo "Error: set MERGEGUARD_TRIGGER_TOKEN to a trigger token of the guard project. Do not protect it."
+        exit 2
+      esac
+    # A branch pipeline names its merge request if it has just one. With 0, the guard sweeps the project.
+    - |
+      mr=${CI_MERGE_REQUEST_IID:-}
+      if [ -z "$mr" ] && [ "${CI_COMMIT_BRANCH:-}" != "$CI_DEFAULT_BRANCH" ]; then
+        mr=${CI_OPEN_MERGE_REQUESTS:-}
+        mr=${mr#"$CI_PROJECT_PATH!"}
+      fi
+      case "$mr" in "" | *[!0-9]*) mr=0 ;; esac
+    # No `variables`: the guard project refuses them, since they could redirect its tokens.
+    - |
+      guard=$(printf %s "$MERGEGUARD_GUARD_PROJECT" | sed 's,/,%2F,g')
+      if ! reply=$(
+        printf '{"token": "%s", "ref": "%s", "inputs": {"hint_project": %d, "hint_mr": %d}}' \
+          "$MERGEGUARD_TRIGGER_TOKEN" "$MERGEGUARD_GUARD_REF" "${CI_MERGE_REQUEST_PROJECT_ID:-$CI_PROJECT_ID}" "$mr" |
+        curl --disable --silent --show-error --fail-with-body --max-time 20 --retry 2 --retry-max-time 60 \
+          ${CI_SERVER_TLS_CA_FILE:+--cacert "$CI_SERVER_TLS_CA_FILE"} \
+          --header "Content-Type: application/json" --data-binary @- "$CI_API_V4_URL/projects/$guard/trigger/pipeline"
+      ) || [ "${reply#*\"web_url\"}" = "$reply" ]; then
+        printf 'Error: the guard was not started, so it waits for its schedule. GitLab said: %.300s\n' "$reply"
+        echo "Remedy: check MERGEGUARD_TRIGGER_TOKEN and the inputs guard_project and guard_ref."
+        exit 2
+      fi
+      echo "The guard in $MERGEGUARD_GUARD_PROJECT has been started."
