@@ -33,6 +33,7 @@ class GitLab:
         self.latency = 0.0
         self.events_delayed = False
         self.users: dict[int, User] = {}
+        self.job_tokens: dict[str, User] = {}
         self.projects: dict[int, Project] = {}
         self.groups: dict[str, int] = {}
         self.group_members: defaultdict[str, dict[User, int]] = defaultdict(dict)
@@ -82,6 +83,12 @@ class GitLab:
             user = User(self.next_id("user"), username, email, self.new_token("glpat"), bot)
             self.users[user.id] = user
             return user
+
+    def add_job_token(self, user: User) -> str:
+        """The CI_JOB_TOKEN of a job that this user started."""
+        token = self.new_token("glcbt")
+        self.job_tokens[token] = user
+        return token
 
     def add_project(
         self,

@@ -150,6 +150,7 @@ class Handler(BaseHTTPRequestHandler):
             with gitlab.lock:
                 token = git_http.password(request) if is_git else routes.token(request)
                 request.user = next((user for user in gitlab.users.values() if user.token == token), None)
+                request.user = request.user or routes.job_user(gitlab, request)
             content_type = self.headers.get("Content-Type", "")
             request.params = decode_params(request.query, content_type, b"" if is_git else body)
             if not apply or self.server.stopping.is_set():

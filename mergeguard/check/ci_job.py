@@ -14,6 +14,12 @@ class CiJob:
     project_path: str
     ci_config_path: str
     shard: tuple[int, int]
+    project_id: int | None
+    project_url: str
+    """The project of the merge request, which is not the job's in a fork."""
+    merge_request: int | None
+    description_is_cut: bool
+    targets_default_branch: bool
 
 
 def current_ci_job() -> CiJob | None:
@@ -36,6 +42,11 @@ def current_ci_job() -> CiJob | None:
         project_path=_variable("CI_PROJECT_PATH"),
         ci_config_path=_variable("CI_CONFIG_PATH"),
         shard=(_number("CI_NODE_INDEX") or 1, _number("CI_NODE_TOTAL") or 1),
+        project_id=_number("CI_MERGE_REQUEST_PROJECT_ID") or _number("CI_PROJECT_ID"),
+        project_url=_variable("CI_MERGE_REQUEST_PROJECT_URL") or _variable("CI_PROJECT_URL"),
+        merge_request=_number("CI_MERGE_REQUEST_IID"),
+        description_is_cut=_variable("CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED") == "true",
+        targets_default_branch=target == default,
     )
 
 

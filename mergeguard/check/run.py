@@ -11,6 +11,7 @@ from gates.change import Change, Request, Run
 from gates.runner import Gate, run_gate, turned_on
 from gates.running import RUNNING_GATES
 from gates.static import STATIC_GATES
+from mergeguard.check.ci_issue import with_issue
 from mergeguard.check.ci_job import CiJob, current_ci_job
 from mergeguard.cli.console import read_file
 from rules.documents import decode
@@ -69,7 +70,7 @@ def run_check(options: Options, progress: Callable[[str, int, int], None], leave
             run=Run(options.scans, options.python, shard, progress, options.coverage, options.combine),
         )
         if job:
-            change = _in_job(change, job, policy)
+            change = with_issue(_in_job(change, job, policy), job, policy)
             policy = policy.for_agent(policy.agent(job.user_id))
         change = _with_files(change, options)
         results = tuple(run_gate(gate, change, policy) for gate in _chosen(options, policy))
@@ -92,7 +93,6 @@ def _in_job(change: Change, job: CiJob, policy: Policy) -> Change:
         title=job.title or change.title,
         description=job.description,
         branch=job.branch,
-        issue_unreadable=True,
         by_agent=job.user_id is None or policy.agent(job.user_id) is not None,
         project_path=job.project_path,
         ci_config_path=job.ci_config_path,

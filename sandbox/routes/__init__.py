@@ -2,12 +2,13 @@
 
 from sandbox.routes import control, issues, merge_requests, notes, pipelines, projects, settings
 from sandbox.routes.control import CONTROL
-from sandbox.routes.router import serve, token
+from sandbox.routes.router import job_user, serve, token
 
 __all__ = [
     "CONTROL",
     "control",
     "issues",
+    "job_user",
     "merge_requests",
     "notes",
     "pipelines",

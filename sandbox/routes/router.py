@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from sandbox.errors import Refusal
+from sandbox.model import User
 from sandbox.routes.call import Call
 from sandbox.web import Reply, Request
 
@@ -20,6 +21,7 @@ PROJECT = "/projects/:project"
 MERGE_REQUEST = f"{PROJECT}/merge_requests/:mr"
 ISSUE = f"{PROJECT}/issues/:issue"
 EXPIRED = "Token is expired. You can either do re-authorization or token refresh."
+_JOB_TOKEN_READS = re.compile(r"/projects/[^/]+/(issues|merge_requests)/\d+")
 
 
 class Route(NamedTuple):
@@ -48,6 +50,12 @@ def token(request: Request) -> str:
     return request.headers.get("PRIVATE-TOKEN") or request.headers.get("Authorization", "").removeprefix(
         "Bearer "
     )
+
+
+def job_user(gitlab: GitLab, request: Request) -> User | None:
+    """A job token is unknown to all but a few routes."""
+    allowed = request.method == "GET" and _JOB_TOKEN_READS.fullmatch(request.raw_path)
+    return gitlab.job_tokens.get(request.headers.get("JOB-TOKEN", "")) if allowed else None
 
 
 def serve(gitlab: GitLab, request: Request) -> Reply:
