@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+# Later versions crash on Node 20.
+CI_LOCAL := gitlab-ci-local@4.73.0
 
-.PHONY: demo test lint install constraints
+.PHONY: demo test lint install tools constraints
 
 demo: $(READY)
 	@$(BIN)/mergeguard demo
 
+# The CI templates' tests need gitlab-ci-local. Where it cannot be installed, they skip and say why.
 test: lint
-	$(BIN)/pytest -n auto -q
+	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory tools || true; fi
+	$(BIN)/pytest -n auto --dist loadgroup -q
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -17,6 +21,12 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 install: $(READY)
+
+tools: .tools/$(CI_LOCAL)
+
+.tools/$(CI_LOCAL):
+	npm install --prefix .tools --silent --ignore-scripts --no-audit --no-fund --no-update-notifier $(CI_LOCAL)
+	@touch $@
 
 # Adds pins for new dependencies and keeps the others. UPGRADE=--upgrade moves them all.
 constraints: $(BIN)/uv
