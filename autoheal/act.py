@@ -34,6 +34,9 @@ def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
             pass
         case Request():
             _request(action, state, writer)
+        case Rebase():
+            writer.post_note(action.place.on, action.place.iid, marked(action.text, *action.markers))
+            writer.rebase(action.place.iid)
         case Say():
             if action.place.project_id:
                 writer = HealWriter(state.access.server.transport, action.place.project_id)
@@ -44,8 +47,6 @@ def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
             _start_agent(action, state, writer)
         case Retry():
             writer.retry(action.job_id)
-        case Rebase():
-            writer.rebase(action.place.iid)
         case OpenIssue():
             writer.open_issue(action.title, marked(action.description, action.marker), action.labels)
         case SetState():

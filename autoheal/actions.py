@@ -73,9 +73,10 @@ class Retry(Step):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rebase(Step):
+class Rebase(Say):
+    """The note goes first, so that a rebase which fails in the background is not asked for again."""
+
     kind: str = "rebase"
-    place: Place
 
 
 @dataclass(frozen=True, kw_only=True)

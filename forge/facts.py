@@ -170,6 +170,12 @@ class LabelEvent(Fact, frozen=True, kw_only=True):
     """None once the label is deleted."""
 
 
+class StateEvent(Fact, frozen=True, kw_only=True):
+    id: int
+    state: str
+    user: User | None = None
+
+
 class Approver(Fact, frozen=True, kw_only=True):
     user: User
     approved_at: datetime | None = None

@@ -83,9 +83,14 @@ class ProjectReader:
     def merge_request_notes(self, iid: int) -> tuple[facts.Note, ...]:
         return self._notes(f"merge_requests/{iid}")
 
-    def label_events(self, iid: int) -> list[facts.LabelEvent]:
-        events = self._every(f"merge_requests/{iid}/resource_label_events", facts.LabelEvent)
-        return sorted(events, key=lambda event: event.id)
+    def label_events(self, iid: int, on: str = "merge_requests") -> list[facts.LabelEvent]:
+        return sorted(
+            self._every(f"{on}/{iid}/resource_label_events", facts.LabelEvent), key=lambda each: each.id
+        )
+
+    def state_events(self, iid: int) -> list[facts.StateEvent]:
+        events = self._every(f"merge_requests/{iid}/resource_state_events", facts.StateEvent)
+        return sorted(events, key=lambda each: each.id)
 
     def approvers(self, iid: int) -> tuple[facts.Approver, ...]:
         return self._get(f"merge_requests/{iid}/approvals", facts.Approvals).approved_by

@@ -5,8 +5,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct, structs
 
 from guard import rules
-from guard.rules import people, request, stops
-from guard.rules.identity import reason_to_ignore
+from guard.rules import identity, people, request, stops
 from guard.snapshot import Snapshot
 from ledger.answers import Choice
 from ledger.markers import Judged, PastVerdict
@@ -18,7 +17,7 @@ from rules.text import one_line
 from rules.words import Verdict
 
 MOST_REASONS_RECORDED = 40
-_MOST_ANSWERS_RECORDED = 500
+_MOST_KEYS_RECORDED = 500
 MOST_VERDICTS_RECORDED = 30
 _CLOCK_ERROR = timedelta(seconds=2)
 
@@ -37,7 +36,7 @@ class Decision(Struct, frozen=True, kw_only=True):
 
 def decide(snapshot: Snapshot, policy: Policy, *also: Reason) -> Decision:
     """`also` are reasons that only acting could reveal."""
-    ignored = reason_to_ignore(snapshot, policy)
+    ignored = identity.reason_to_ignore(snapshot, policy)
     found = [ignored] if ignored else [*_reasons_against(snapshot, policy), *also]
     known = snapshot.record_of_head.waiting_since if snapshot.record_of_head else {}
     waiting_since = {
@@ -96,8 +95,9 @@ def _record(
         since=earlier.since if earlier and earlier.verdict is verdict else snapshot.now,
         reasons=reasons[:MOST_REASONS_RECORDED],
         waiting_since=waiting_since,
-        open_to_answers=dict(list(people.open_to_answers(snapshot).items())[:_MOST_ANSWERS_RECORDED]),
+        open_to_answers=dict(list(people.open_to_answers(snapshot).items())[:_MOST_KEYS_RECORDED]),
         hold_label_events=tuple(event.id for event in stops.standing_hold_events(snapshot, policy)),
+        foreign_commits=identity.foreign_commits(snapshot)[:_MOST_KEYS_RECORDED],
         draft_title=earlier.draft_title if earlier and not snapshot.mr.is_draft else "",
         refusal=request.standing_refusal(snapshot),
         rebase_asked=bool(same_head and same_head.rebase_asked),
@@ -111,7 +111,10 @@ def _record(
     if earlier and snapshot.landing is None:
         # Late push events must not wipe what the last full reading had established.
         return structs.replace(
-            record, open_to_answers=earlier.open_to_answers, hold_label_events=earlier.hold_label_events
+            record,
+            open_to_answers=earlier.open_to_answers,
+            hold_label_events=earlier.hold_label_events,
+            foreign_commits=earlier.foreign_commits,
         )
     return record
 

@@ -12,6 +12,8 @@ from gates.change import Change, Request
 from gates.runner import run_gate, turned_on
 from gates.static import STATIC_GATES
 from guard.snapshot import Observation, Snapshot
+from ledger.answers import rejected_names, spelling
+from ledger.markers import Split, described
 from ledger.read.pipelines import read_hold
 from ledger.read.project import ProjectState
 from rules.policy import Policy
@@ -38,6 +40,7 @@ def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapsh
     results = []
     for policy in snapshot.policies(state.policy):
         results += [run_gate(gate, change, policy) for gate in turned_on(STATIC_GATES, policy)]
+        results += _rejected_by_name(snapshot, change, policy)
         results += _weakened_by_repair(state, snapshot, change, policy)
     held = list(_holds_of_running_gates(state, snapshot))
     found: dict[tuple[str, str, str, int], Observation] = {}
@@ -66,7 +69,23 @@ def _what_was_asked(state: ProjectState, snapshot: Snapshot) -> Request | None:
     return Request(issues[0].title, "\n\n".join(texts), ", ".join(f"#{issue.iid}" for issue in issues))
 
 
+def _rejected_by_name(snapshot: Snapshot, change: Change, policy: Policy) -> Iterator[GateResult]:
+    """What a person wants out stays a finding, whichever issue or title the agent comes up with next."""
+    names = rejected_names(snapshot.notes, snapshot.accounts)
+    for gate in turned_on(STATIC_GATES, policy) if names else ():
+        if gate.name == "itemator":
+            unasked = run_gate(
+                gate, replace(change, issue=Request(""), title="", description="", branch=""), policy
+            )
+            yield GateResult.of(
+                gate.name, (each for each in unasked.findings if spelling(each.name) in names)
+            )
+
+
 def _is_trusted(state: ProjectState, issue: Issue) -> bool:
+    """An issue from `mergeguard split` names a thing because a person did not want it yet."""
+    if described(issue, Split):
+        return False
     if issue.author.id not in state.accounts.guard and not state.with_people([issue.author]).is_person(
         issue.author
     ):

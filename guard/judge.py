@@ -9,6 +9,7 @@ from forge.facts import MergeRequest
 from forge.writers import HealWriter, MergeWriter
 from guard.decide import Decision, decide
 from guard.land import Changed, Merged, land, may_not_merge, put_draft_back, settled
+from guard.last_look import with_last_look
 from guard.publish import NOTE_DUE_LABEL, Publisher, note_what_was_kept
 from guard.read import read_snapshot
 from guard.snapshot import Snapshot
@@ -18,13 +19,15 @@ from rules.policy import Mode
 from rules.reasons import reason
 from rules.words import Verdict
 
-_MOST_READINGS = 4
+_MOST_READINGS = 5
+_ONLY_GITLAB = frozenset({"gitlab.checking", "gitlab.on_train"})
 _ABOUT_TO_MERGE = frozenset({"gitlab.checking", "gitlab.not_merged", "gitlab.on_train", "mr.changing"})
 
 
 class Judgement(Struct, frozen=True, kw_only=True):
     snapshot: Snapshot
     decision: Decision
+    mode: Mode
     merged: bool = False
     rebased: bool = False
 
@@ -36,6 +39,7 @@ class Guard:
     state: ProjectState
     writer: MergeWriter | None
     rebaser: HealWriter | None = None
+    _state_is_used: bool = False
     _rebased_onto: set[str] = field(default_factory=set)
 
     def judge(self, mr: MergeRequest, *, is_listed: bool = False) -> Judgement:
@@ -43,17 +47,15 @@ class Guard:
         if is_listed and self.state.policy.agents and self.state.may_be_agents(mr):
             mr = self.state.reader.merge_request(mr.iid)
         for readings_left in reversed(range(_MOST_READINGS)):
-            snapshot = self._read(mr)
-            decision = decide(snapshot, self.state.policy)
-            if decision.verdict is Verdict.MERGE and not readings_left:
-                decision = decide(
-                    snapshot,
-                    self.state.policy,
-                    reason("mr.changing", "It kept changing while it was judged."),
-                )
-            if judgement := self._act(snapshot, decision, may_read_again=readings_left > 0):
+            snapshot = read_snapshot(self.state, mr)
+            is_stale = False
+            if decide(snapshot, self.state.policy).codes <= _ONLY_GITLAB:
+                is_stale = readings_left > 0 and self._is_stale()
+                snapshot = snapshot if is_stale else self._settled(with_last_look(self.state, snapshot))
+            self._state_is_used |= snapshot.landing is not None
+            if not is_stale and (judgement := self._decide_and_act(snapshot, readings_left)):
                 return judgement
-            self.state = self.state.fresh()
+            self._refresh()
             mr = self.state.reader.merge_request(mr.iid)
         raise AssertionError("the last reading never merges, so it always ends")
 
@@ -63,26 +65,44 @@ class Guard:
             for mr in self.state.reader.merge_requests("merged", labels=NOTE_DUE_LABEL):
                 note_what_was_kept(self.state, self.writer, mr.iid)
 
-    def _read(self, mr: MergeRequest) -> Snapshot:
-        snapshot = read_snapshot(self.state, mr)
+    def _refresh(self) -> None:
+        self.state, self._state_is_used = self.state.fresh(), False
+
+    def _is_stale(self) -> bool:
+        """A merge rests neither on what was read for an earlier verdict, nor on a policy older than the fetch."""
+        state = self.state
+        if self.writer is None or state.policy.mode is not Mode.AUTO:
+            return False
+        return self._state_is_used or state.fresh().policy != state.policy
+
+    def _settled(self, snapshot: Snapshot) -> Snapshot:
+        mr = snapshot.mr
         if decide(snapshot, self.state.policy).codes == {"gitlab.checking"}:
             current = settled(self.state, mr.iid)
             if (current.sha, current.state) == (mr.sha, mr.state):
-                return structs.replace(
-                    snapshot, mr=structs.replace(mr, detailed_merge_status=current.detailed_merge_status)
-                )
-        return snapshot
+                mr = structs.replace(mr, detailed_merge_status=current.detailed_merge_status)
+        return structs.replace(snapshot, mr=mr)
+
+    def _decide_and_act(self, snapshot: Snapshot, readings_left: int) -> Judgement | None:
+        decision = decide(snapshot, self.state.policy)
+        if decision.verdict is Verdict.MERGE and not readings_left:
+            decision = decide(
+                snapshot, self.state.policy, reason("mr.changing", "It kept changing while it was judged.")
+            )
+        return self._act(snapshot, decision, may_read_again=readings_left > 0)
 
     def _act(self, snapshot: Snapshot, decision: Decision, *, may_read_again: bool) -> Judgement | None:
         """None if it has to be read again."""
         policy = self.state.policy
         is_ours = decision.verdict is not Verdict.IGNORE or snapshot.authorship.whose is Whose.TAKEN_OVER
         if self.writer is None or policy.mode is Mode.SHADOW or not is_ours:
-            return Judgement(snapshot=snapshot, decision=decision, merged=snapshot.mr.state == "merged")
+            return Judgement(
+                snapshot=snapshot, decision=decision, mode=policy.mode, merged=snapshot.mr.state == "merged"
+            )
         publisher = Publisher(snapshot, policy, self.writer)
         if policy.mode is Mode.ADVISE:
             publisher.publish(decision)
-            return Judgement(snapshot=snapshot, decision=decision)
+            return Judgement(snapshot=snapshot, decision=decision, mode=policy.mode)
         if snapshot.mr.user.can_merge is False and decision.codes <= {"pipeline.variables_unknown"}:
             raise may_not_merge(snapshot.mr)
         if decision.codes <= {"gitlab.checking"} and may_read_again and publisher.resolve_own_threads():
@@ -92,10 +112,10 @@ class Guard:
             if isinstance(outcome, Changed):
                 return None
             if isinstance(outcome, Merged):
-                self.state = self.state.fresh()
+                self._refresh()
                 if decision.record.kept:
                     note_what_was_kept(self.state, self.writer, snapshot.mr.iid)
-                return Judgement(snapshot=snapshot, decision=decision, merged=True)
+                return Judgement(snapshot=snapshot, decision=decision, mode=policy.mode, merged=True)
             decision = outcome
         return self._stay_open(publisher, decision)
 
@@ -122,7 +142,7 @@ class Guard:
             publisher.write_verdict(
                 structs.replace(decision, record=structs.replace(decision.record, draft_title=""))
             )
-        return Judgement(snapshot=snapshot, decision=decision, rebased=rebased)
+        return Judgement(snapshot=snapshot, decision=decision, mode=policy.mode, rebased=rebased)
 
     def _is_next_to_rebase(self, snapshot: Snapshot, decision: Decision) -> bool:
         """Each merge would undo every other rebase, so only one runs at a time for a target."""

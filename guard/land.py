@@ -71,6 +71,10 @@ def _has_changed(state: ProjectState, publisher: Publisher, current: MergeReques
     assert snapshot.landing
     return (
         _essentials(current) != _essentials(expected)
+        or (
+            bool(snapshot.approvers)
+            and not set(snapshot.approvers) <= set(state.reader.approvers(current.iid))
+        )
         or state.mirror.tip_on_server(current.target_branch) != snapshot.landing.target_tip
     )
 
@@ -106,7 +110,7 @@ def _merge(state: ProjectState, publisher: Publisher, mr: MergeRequest) -> Merge
         return Merged() if after.sha == sha else Changed()
     if (after.sha, after.target_branch) != (sha, mr.target_branch) or after.state == "closed":
         return Changed()
-    publisher.see(structs.replace(after, state="opened"))
+    publisher.see(mr if after.state == "locked" else after)  # Locked: GitLab is still at it.
     if project.merge_trains_enabled and state.reader.is_on_train(mr.iid):
         publisher.snapshot = structs.replace(publisher.snapshot, on_train=True)
         return decide(publisher.snapshot, publisher.policy)

@@ -52,9 +52,8 @@ def verdict_note(decision: Decision, policy: Policy) -> Markdown:
     )
 
 
-def call_note(decision: Decision, policy: Policy) -> Markdown:
+def call_note(first: Reason, policy: Policy) -> Markdown:
     """Editing the verdict notifies nobody."""
-    first = decision.reasons[0]
     return md.line(
         md.mention(policy.owners),
         md.own("This merge request needs a person."),

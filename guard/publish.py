@@ -86,14 +86,23 @@ class Publisher:
 
     def _call_owners(self, decision: Decision) -> None:
         snapshot, since = self.snapshot, decision.record.since
-        called = latest(snapshot.notes, Called, snapshot.accounts)
-        told_by_hand_over = any(each.commit == snapshot.head for each in snapshot.attempts.hand_overs)
-        if (
-            decision.verdict is Verdict.HOLD
-            and not told_by_hand_over
-            and not (called and called.marker.since == since)
-        ):
-            body = marked(notes.call_note(decision, self.policy), Called(since=since))
+        told = {
+            code
+            for called in recorded(snapshot.notes, Called, snapshot.accounts)
+            for code in called.marker.codes
+            # A person's own stop is no news to them when the agent pushes again.
+            if called.marker.since == since
+            and (called.marker.head == snapshot.head or code.startswith("stop."))
+        }
+        if any(each.commit == snapshot.head for each in snapshot.attempts.hand_overs):
+            told |= {code for code in decision.codes if code.startswith("pipeline.")}
+            told |= {"caps.handed_over", *decision.record.waiting_since}
+        news = [each for each in decision.reasons if each.verdict is Verdict.HOLD and each.code not in told]
+        if decision.verdict is Verdict.HOLD and news:
+            marker = Called(
+                since=since, head=snapshot.head, codes=tuple(dict.fromkeys(each.code for each in news))
+            )
+            body = marked(notes.call_note(news[0], self.policy), marker)
             self._remember(self.writer.post_note("merge_requests", snapshot.mr.iid, body))
 
     def _step_back(self, decision: Decision) -> None:

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from forge.facts import Approver, Discussion, Issue, LabelEvent, MergeRequest, Note, Project
+from forge.facts import Approver, Discussion, Issue, LabelEvent, MergeRequest, Note, Project, StateEvent
 from ledger.accounts import Accounts
 from ledger.answers import Answer, approvals, written_answers
 from ledger.attempts import Attempts, attempts_in
@@ -54,6 +54,20 @@ class Target(Struct, frozen=True, kw_only=True):
     merges_since_green: int = 0
 
 
+class Predecessor(Struct, frozen=True, kw_only=True):
+    iid: int
+    person_had_a_say: bool
+    handed_over: bool
+
+
+class LastLook(Struct, frozen=True, kw_only=True):
+    state_events: tuple[StateEvent, ...] = ()
+    predecessors: tuple[Predecessor, ...] = ()
+    unlabelled_freezes: tuple[Issue, ...] = ()
+    being_merged: tuple[int, ...] = ()
+    """Other merge requests that GitLab is merging into the same target."""
+
+
 class Snapshot(Struct, frozen=True, kw_only=True):
     """Where the work is not proven to be an agent's, reading stops early and `landing` is None."""
 
@@ -72,6 +86,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     """Running gates whose job ended in a hold, which is among the observations."""
     observations: tuple[Observation, ...] = ()
     target: Target = Target()
+    last_look: LastLook = LastLook()
     on_train: bool = False
     can_rebase: bool = False
     just_refused: Refusal | None = None
@@ -105,7 +120,13 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     @property
     def attempts(self) -> Attempts:
-        return attempts_in(self.notes, self.accounts)
+        """Without a working heal token, anyone but an agent may have written them: they can only count against."""
+        notes, accounts = self.notes, self.accounts
+        if not accounts.healer_is_known:
+            accounts = structs.replace(
+                accounts, guard=frozenset(note.author.id for note in notes) - accounts.agents
+            )
+        return attempts_in(notes, accounts)
 
     @property
     def changed_at(self) -> datetime:

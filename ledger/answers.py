@@ -51,6 +51,14 @@ def written_answers(notes: Iterable[Note], accounts: Accounts, access_level: int
     ]
 
 
+def rejected_names(notes: Iterable[Note], accounts: Accounts) -> set[str]:
+    """Whether such an answer counts is for `answer_to` to say."""
+    answers = (
+        answer for note in notes if accounts.may_be_person(note.author) for answer in _answers_in(note)
+    )
+    return {spelling(answer.name) for answer in answers if answer.choice is not Choice.KEEP}
+
+
 def approvals(
     approvers: Iterable[Approver], notes: Iterable[Note], accounts: Accounts, access_level: int
 ) -> list[Answer]:
@@ -69,7 +77,7 @@ def approvals(
 def answer_to(name: str, since: datetime, answers: Iterable[Answer]) -> Answer | None:
     """The latest that names it. An approval settles only what nobody has answered by name."""
     timely = sorted((answer for answer in answers if answer.at > since), key=lambda answer: answer.at)
-    named = [answer for answer in timely if answer.name and _spelling(answer.name) == _spelling(name)]
+    named = [answer for answer in timely if answer.name and spelling(answer.name) == spelling(name)]
     return next(reversed(named or [answer for answer in timely if not answer.name]), None)
 
 
@@ -84,6 +92,6 @@ def _answers_in(note: Note) -> Iterator[Answer]:
             )
 
 
-def _spelling(name: str) -> str:
+def spelling(name: str) -> str:
     """GitLab's rich text editor puts backslashes before punctuation."""
     return " ".join(re.sub(r"""[`'"\\]""", "", one_line(name)).casefold().split()).rstrip(".!")

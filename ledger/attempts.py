@@ -31,10 +31,8 @@ class Attempts(Struct, frozen=True, kw_only=True):
         return next((request for request in self.requests if request.marker.commit == commit), None)
 
     def hand_over(self, head: str | None) -> HandedOver | None:
-        """A fault that needed a person can give way to one that the agent is asked about."""
-        asked = self.request_for(head) is not None
-        standing = (each for each in self.hand_overs if not (asked and each.why is Why.NEEDS_PERSON))
-        return next((marker for marker in standing if marker.covers(head)), None)
+        """With no head, only a final one."""
+        return next((marker for marker in self.hand_overs if marker.covers(head)), None)
 
     def noticed(self, topic: str, key: str = "") -> bool:
         return any((notice.topic, notice.key) == (topic, key) for notice in self.notices)
@@ -46,12 +44,20 @@ def attempts_in(notes: Iterable[Note], accounts: Accounts) -> Attempts:
     answers = (note for note in every if requests and note.id > requests[0].note.id and not note.system)
     return Attempts(
         requests=tuple(requests),
-        hand_overs=tuple(found.marker for found in recorded(every, HandedOver, accounts)),
+        hand_overs=tuple(
+            each.marker for each in recorded(every, HandedOver, accounts) if not _gave_way(each, requests)
+        ),
         notices=tuple(found.marker for found in recorded(every, Notice, accounts)),
         gave_up=next(
             (note for note in answers if note.author.id in accounts.agents and _gives_up(note)), None
         ),
     )
+
+
+def _gave_way(hand_over: Marked[HandedOver], requests: list[Marked[Requested]]) -> bool:
+    """A fault that needed a person can give way to one that the agent is then asked about."""
+    later = (request.marker.commit for request in requests if request.note.id > hand_over.note.id)
+    return hand_over.marker.why is Why.NEEDS_PERSON and hand_over.marker.commit in later
 
 
 def _gives_up(note: Note) -> bool:

@@ -42,6 +42,10 @@ def conclusion(top: Run, name: str) -> tuple[Run, Job] | None:
         attempts = [*run.attempts_of(name), *(job for job in run.triggers if job.name == name)]
         if concluded := [job for job in attempts if job.status in ("success", "failed")]:
             return run, concluded[-1]
+        # A part of a matrix that is gone is superseded when all the parts that remain have passed.
+        parts = [job for job in run.jobs if whole_name(job.name) == whole_name(name)]
+        if parts and not attempts and all(job.status == "success" for job in parts):
+            return run, parts[0]
     return None
 
 

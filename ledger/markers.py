@@ -56,6 +56,8 @@ class Judged(Marker, frozen=True, kw_only=True):
     """By a finding's content key: since when that content has been there to see."""
     hold_label_events: tuple[int, ...] = ()
     """So that deleting or renaming a hold label does not lift it."""
+    foreign_commits: tuple[str, ...] = ()
+    """So that deleting the branch that they came from does not make them the agent's."""
     draft_title: str = ""
     """Set from just before the guard undrafts until it has merged or has put the draft back."""
     refusal: Refusal | None = None
@@ -84,9 +86,11 @@ class Judged(Marker, frozen=True, kw_only=True):
 
 
 class Called(Marker, frozen=True, kw_only=True):
-    """The owners were told of the hold that began at `since`."""
+    """The owners were told of these reasons for the hold that began at `since`."""
 
     since: datetime
+    head: str = ""
+    codes: tuple[str, ...] = ()
 
 
 class TakenOver(Marker, frozen=True, kw_only=True):

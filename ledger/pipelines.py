@@ -12,6 +12,7 @@ from rules.tables import table
 FINISHED = frozenset({"success", "failed", "canceled", "skipped", "manual"})
 PROVING_SOURCES = frozenset({"push", "merge_request_event"})
 """Whoever starts any other kind chooses its inputs and, through `rules`, its jobs."""
+_RETARGETED = re.compile(r"^changed target branch from|^deleted the .* now targets the ")
 _PART = re.compile(r"(?P<whole>.+?)(?: (?P<index>\d{1,4})/(?P<total>\d{1,4})|: \[.*\])", re.DOTALL)
 
 
@@ -117,10 +118,12 @@ def newest_of_each_source(pipelines: Iterable[Pipeline]) -> list[Pipeline]:
     newest = {pipeline.source: pipeline for pipeline in sorted(pipelines, key=lambda pipeline: pipeline.id)}
     newest.pop("external", None)  # Any Developer can post an external status.
     newest.pop("duo_workflow", None)  # The agent's own session, not a test of its work.
+    if "merge_request_event" in newest and "push" in newest and newest["push"].status == "skipped":
+        del newest["push"]  # `git push -o ci.skip` skips only this one. The required jobs still have to pass.
     last_proof = max((newest[source].id for source in newest.keys() & PROVING_SOURCES), default=0)
     return [each for each in newest.values() if each.source in PROVING_SOURCES or each.id > last_proof]
 
 
 def retargeted_at(notes: Iterable[Note]) -> datetime | None:
-    changes = (note for note in notes if note.system and note.body.startswith("changed target branch from"))
+    changes = (note for note in notes if note.system and _RETARGETED.search(note.body))
     return max((note.created_at for note in changes), default=None)

@@ -38,6 +38,11 @@ class Authorship(Struct, frozen=True, kw_only=True):
     """The latest to push comes last."""
     foreign: tuple[Push, ...] = ()
     """Pushes by others that brought in commits of this change."""
+    foreign_commits: tuple[str, ...] = ()
+    commits: frozenset[str] = frozenset()
+    """All that the target lacks."""
+    began_at: datetime | None = None
+    """When the first of those was pushed, to whatever branch."""
     unproven_branches: tuple[str, ...] = ()
     """Other branches that share commits with this one, and whose pushes are not all known."""
 

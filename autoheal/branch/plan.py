@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from datetime import timedelta
 
 from autoheal import texts
 from autoheal.actions import Action, Idle, OpenIssue, Place, Request, Retry, Say, SetState
@@ -104,7 +105,9 @@ def _carry_on(progress: Progress, breakages: list[Breakage], case: Case, policy:
             resolve(incident, f"{listed(incident.opened.jobs)} has passed on {quoted(case.branch)}."),
         ]
     failed_again = next((each for each in breakages if each.commit in progress.failed_again_on), None)
-    is_being_verified = progress.awaits_result and not failed_again
+    is_being_verified = progress.awaits_result and not (
+        failed_again or incident.attempts.hand_over(progress.last_commit)
+    )
     if incident.issue.state == "closed" and not is_being_verified:
         ties.append(
             SetState(kind="reopen", summary="Reopened: the jobs that failed have not passed.", place=place)
@@ -123,11 +126,17 @@ def _next_request(
         return [after_giving_up(place, attempts.gave_up, commit, policy)]
     if failed_again:
         return [_ask(progress, failed_again, case, policy)]
-    is_answered = progress.awaits_result or any(mr.state == "opened" for mr in progress.repairs)
-    if is_answered or not attempts.requests or (case.is_agents_own and case.tip != commit):
+    if any(mr.state == "opened" for mr in progress.repairs) or not attempts.requests:
         return [Idle(summary="A repair is under way.", place=place)]
     request = attempts.requests[-1]
-    since = max([request.note.created_at, *(mr.updated_at for mr in progress.repairs)])
+    since = max([request.note.created_at, *(mr.merged_at or mr.updated_at for mr in progress.repairs)])
+    if progress.awaits_result or (case.is_agents_own and case.tip != commit):
+        if case.now < since + timedelta(minutes=policy.long_wait_minutes):
+            return [
+                Idle(summary="A repair is in, and the jobs that failed have yet to run on it.", place=place)
+            ]
+        message = f"A repair is in, but {listed(progress.incident.opened.jobs)} has not run since."
+        return [hand_over(place, Why.NEEDS_PERSON, commit, policy, message)]
     silence = after_silence(place, commit, since, case.now, policy)
     return [silence] if silence else deliveries(progress.talk, request, policy)
 

@@ -79,6 +79,8 @@ def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
         return [after_giving_up(place, note, case.head, policy)]
     if request := attempts.request_for(case.head):
         silence = after_silence(place, case.head, request.note.created_at, case.now, policy)
+        if silence and not (case.diagnoses or case.refusals):
+            return [Idle(summary="Nothing fails any more.", place=place)]
         return (
             [silence]
             if silence
@@ -133,13 +135,11 @@ def _catch_up(case: Case) -> list[Action]:
     """The failure came from the target, which has been repaired since. If the rebase fails, the agent is asked."""
     if case.mr.rebase_in_progress:
         return [Idle(summary="It is being rebased.", place=case.talk.place)]
-    if case.talk.attempts.noticed(_REBASED, case.head) or not (
-        case.is_behind and case.may_rerun and case.agent.rebase
-    ):
+    if case.talk.attempts.noticed(_REBASED, case.head) or not (case.may_catch_up and case.may_rerun):
         return []
     summary = "The target branch is repaired, so it is being rebased."
-    notice = _notice(case, summary, md.text(summary), Notice(topic=_REBASED, key=case.head))
-    return [Rebase(summary="Rebased it on the repaired target branch.", place=case.talk.place), notice]
+    markers = (Notice(topic=_REBASED, key=case.head),)
+    return [Rebase(summary=summary, place=case.talk.place, text=md.text(summary), markers=markers)]
 
 
 def _retry(case: Case, diagnosis: Diagnosis) -> Iterator[Action]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from autoheal.actions import Place
@@ -14,7 +14,7 @@ from ledger.attempts import Attempts, attempts_in
 from ledger.incidents import Incident, repaired_by
 from ledger.markers import Judged, StandsFor, described, latest
 from ledger.pipelines import Failure, Run, failures, whole_name
-from ledger.pushes import Whose
+from ledger.pushes import Authorship, Whose
 from ledger.read.pipelines import read_head_runs, read_hold
 from ledger.read.project import ProjectState
 from rules.reasons import Reason
@@ -29,6 +29,7 @@ _READ_FROM_THE_PIPELINE = ("pipeline.job_failed", "pipeline.failed")
 class Case:
     now: datetime
     mr: MergeRequest
+    work: Authorship
     agent: Agent
     talk: Conversation
     verdict: Judged | None
@@ -42,10 +43,10 @@ class Case:
     failing_on_target: frozenset[str] = frozenset()
     """Fingerprints."""
     spent_elsewhere: int = 0
-    """Attempts on its incident, on that incident's other repairs, and on closed merge requests of its branch."""
+    """Attempts on its incident, on that incident's other repairs, and on closed merge requests of the same work."""
     earlier: tuple[Earlier, ...] = ()
     may_rerun: bool = False
-    is_behind: bool = False
+    may_catch_up: bool = False
 
     @property
     def head(self) -> str:
@@ -73,6 +74,7 @@ def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> Case
     case = Case(
         now=state.now(),
         mr=mr,
+        work=work,
         agent=agent,
         talk=Conversation(
             Place("merge_requests", mr.iid),
@@ -86,7 +88,11 @@ def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> Case
         own_issues=tuple(state.own_issues),
         side_talk=_side_talk(state, mr),
     )
-    return case if case.talk.attempts.request_for(mr.sha) else _with_failures(state, case, diagnose)
+    request, deadline = case.talk.attempts.request_for(mr.sha), timedelta(minutes=state.policy.answer_minutes)
+    is_settled = request and (
+        case.now < request.note.created_at + deadline or case.talk.attempts.hand_over(mr.sha)
+    )
+    return case if is_settled else _with_failures(state, case, diagnose)
 
 
 def _with_failures(state: ProjectState, case: Case, diagnose: Diagnose) -> Case:
@@ -110,7 +116,9 @@ def _with_failures(state: ProjectState, case: Case, diagnose: Diagnose) -> Case:
         spent_elsewhere=_spent_elsewhere(state, case),
         earlier=_earlier(state, case.talk.attempts, case.head, state.tips[case.mr.target_branch]),
         may_rerun=state.healer_is_developer,
-        is_behind=not state.mirror.contains(case.head, state.tips[case.mr.target_branch]),
+        may_catch_up=case.agent.rebase
+        and case.work.rebases < state.policy.max_rebases
+        and not state.mirror.contains(case.head, state.tips[case.mr.target_branch]),
     )
 
 
@@ -132,8 +140,7 @@ def _side_talk(state: ProjectState, mr: MergeRequest) -> Conversation | None:
 def _spent_elsewhere(state: ProjectState, case: Case) -> int:
     """Closing a merge request and opening another does not start the count again."""
     mr = case.mr
-    closed = state.reader.merge_requests("closed", source_branch=mr.source_branch)
-    others = {each.iid for each in closed if not each.is_fork}
+    others = {each.iid for each in state.predecessors(mr, case.work)}
     others |= {iid for incident in case.incidents for iid in incident.repairs}
     on_incidents = max((len(incident.attempts.commits) for incident in case.incidents), default=0)
     return on_incidents + sum(len(state.attempts_on(iid).commits) for iid in others - {mr.iid})

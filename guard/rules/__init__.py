@@ -30,6 +30,9 @@ ON_AN_AGENTS_WORK: tuple[Rule, ...] = (
     stops.no_hold_label,
     stops.no_open_thread,
     stops.not_set_back_to_draft,
+    stops.no_changes_requested,
+    stops.not_closed_by_a_person,
+    stops.no_stop_was_left_behind,
     people.approved_where_asked,
     people.not_handed_over,
     request.agent_is_done,
@@ -37,5 +40,6 @@ ON_AN_AGENTS_WORK: tuple[Rule, ...] = (
     project.no_declared_freeze,
     project.default_branch_is_healthy,
     project.merges_within_caps,
+    project.no_other_merge_under_way,
     request.gitlab_agrees,
 )

@@ -44,6 +44,14 @@ def commits_are_its_own(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     ):
         message = f"It contains unmerged commits that {quoted(username)} pushed to {quoted(branch)}."
         yield reason("identity.foreign_commits", message)
+    if not snapshot.authorship.foreign and (known := foreign_commits(snapshot)):
+        message = f"It contains {listed(sha[:8] for sha in known)}, which someone else pushed to a branch that is gone."
+        yield reason("identity.foreign_commits", message)
+
+
+def foreign_commits(snapshot: Snapshot) -> tuple[str, ...]:
+    work, remembered = snapshot.authorship, snapshot.record.foreign_commits if snapshot.record else ()
+    return tuple(sorted({*work.foreign_commits, *work.commits.intersection(remembered)}))
 
 
 def emails_are_its_own(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:

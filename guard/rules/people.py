@@ -75,10 +75,10 @@ def approved_where_asked(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]
 
 def not_handed_over(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """After a final hand-over, even a green head is a person's to accept."""
-    hand_over = snapshot.attempts.hand_over(snapshot.head)
-    is_final = hand_over is not None and hand_over.why in (Why.ATTEMPTS, Why.GAVE_UP)
-    if hand_over and is_final and not snapshot.is_approved(policy):
-        yield reason("caps.handed_over", _HANDED_OVER[hand_over.why])
+    attempts = [snapshot.attempts, *(incident.attempts for incident in snapshot.target.repairs)]
+    final = next(filter(None, (each.hand_over(None) for each in attempts)), None)
+    if final and not snapshot.is_approved(policy):
+        yield reason("caps.handed_over", _HANDED_OVER[final.why])
 
 
 def why_the_agent_will_not_act(snapshot: Snapshot, policy: Policy) -> str:

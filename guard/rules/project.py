@@ -18,6 +18,10 @@ def no_declared_freeze(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
             message = f"The freeze issue #{issue.iid} was closed, but not by a person."
             remedy = "Reopen the issue and close it yourself."
             yield reason("freeze.not_lifted", message, url=issue.web_url, remedy=remedy)
+    for issue in snapshot.last_look.unlabelled_freezes:
+        message = f"The freeze label was taken off issue #{issue.iid}, but not by a person."
+        remedy = "Put the label back, or add it and remove it yourself."
+        yield reason("freeze.not_lifted", message, url=issue.web_url, remedy=remedy)
     for window in policy.freeze.windows:
         if until := window.open_until(snapshot.now):
             yield reason("freeze.window", f"Merging is frozen until {quoted(f'{until:%Y-%m-%d %H:%M %Z}')}.")
@@ -57,6 +61,11 @@ def merges_within_caps(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
         yield reason(
             "caps.merges_since_green", f"The cap of {cap} since the default branch was last green is reached."
         )
+
+
+def no_other_merge_under_way(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    for iid in snapshot.last_look.being_merged:
+        yield reason("target.busy", f"GitLab is still merging !{iid} into the same branch.")
 
 
 def _is_accepted_repair(snapshot: Snapshot, policy: Policy) -> bool:

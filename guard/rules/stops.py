@@ -9,7 +9,7 @@ from ledger.answers import looks_like_answer
 from ledger.markers import has_marker
 from rules.policy import Policy
 from rules.reasons import Reason, reason
-from rules.text import quoted
+from rules.text import listed, quoted
 
 # With "from <commit>" after it, the same words record a pushed `fixup!` commit, not a decision.
 _MARKED = re.compile(r"marked this merge request as \*\*(draft|ready)\*\*\s*")
@@ -76,6 +76,43 @@ def not_set_back_to_draft(snapshot: Snapshot, policy: Policy) -> Iterator[Reason
     if drafter:
         remedy = "" if snapshot.mr.is_draft else "Mark it as a draft and then as ready yourself."
         yield reason("stop.draft", f"{quoted(drafter.username)} set it back to draft.", remedy=remedy)
+
+
+def no_changes_requested(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """GitLab itself blocks on such a review only in paid tiers."""
+    reviewers: dict[int, str] = {}
+    for note in (
+        note for note in snapshot.notes if note.system and snapshot.accounts.may_be_person(note.author)
+    ):
+        if note.body.startswith("requested changes"):
+            reviewers[note.author.id] = note.author.username
+        elif note.body.startswith("approved this merge request"):
+            reviewers.pop(note.author.id, None)
+    if reviewers:
+        yield reason("stop.changes_requested", f"{listed(reviewers.values())} requested changes.")
+
+
+def not_closed_by_a_person(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    stands = False
+    for event in snapshot.last_look.state_events:
+        if event.state == "closed":
+            stands |= snapshot.accounts.may_be_person(event.user)
+        elif snapshot.accounts.is_person(event.user):
+            stands = False
+    if stands:
+        yield reason("stop.closed", "A person closed it, and it was not a person who reopened it.")
+
+
+def no_stop_was_left_behind(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
+    """Closing a merge request and opening another must not shed what was said on the first."""
+    for earlier in snapshot.last_look.predecessors if not snapshot.is_approved(policy) else ():
+        if earlier.handed_over or earlier.person_had_a_say:
+            what = (
+                "was handed over to a person"
+                if earlier.handed_over
+                else "a person closed, held or commented on"
+            )
+            yield reason("stop.predecessor", f"It carries on the work of !{earlier.iid}, which {what}.")
 
 
 def _resolved_properly(thread: Discussion, snapshot: Snapshot) -> bool:

@@ -109,11 +109,14 @@ class BranchHistory:
     def health(self, watched: list[str]) -> Health:
         """A `watched` job stays red behind later green pipelines that did not run it."""
         pushed = [each for each in self.pipelines if each.source == "push"]
-        # A pipeline that waits at a manual job has passed all that runs by itself.
-        green = next((each for each in pushed if each.status in ("success", "manual")), None)
+        # `success` can hide a failed child, and `manual` outranks `failed`, so the jobs have the last word.
+        passed = _newest_by_source(each for each in pushed if each.status in ("success", "manual"))
+        green = next((each for each in passed if not names_that_failed(self._run(each), watched)), None)
         newer = [each for each in self.pipelines if not green or each.id > green.id]
-        older = [each for each in self.pipelines[len(newer) :] if each.status == "failed"]
-        doubtful = _newest_by_source(each for each in newer if each.status not in ("success", "skipped"))
+        older = [each for each in self.pipelines[len(newer) :] if each.status in ("failed", "manual")]
+        doubtful = _newest_by_source(
+            each for each in newer if each.source == "push" or each.status != "success"
+        )
         names = [name for pipeline in doubtful for name in names_that_failed(self._run(pipeline), watched)]
         for pipeline in older[:_OLD_FAILURES]:
             names += [

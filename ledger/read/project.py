@@ -49,7 +49,7 @@ class ProjectState:
         self._access_levels: dict[int, int | None] = {}
         self._graphs: dict[str, dict[str, tuple[str, ...]]] = {}
         self._histories: dict[str, BranchHistory] = {}
-        self._merged: tuple[datetime, list[MergeRequest]] | None = None
+        self._updated: tuple[datetime, list[MergeRequest]] | None = None
 
     def fresh(self) -> "ProjectState":
         return ProjectState(self.access)
@@ -76,6 +76,7 @@ class ProjectState:
         return Accounts(
             agents=frozenset(agent.id for agent in self.policy.agents),
             guard=frozenset([*own, *self.policy.guard_accounts]),
+            healer_is_known=self.access.healer is not None,
             merger=self.access.merger.id if self.access.merger else None,
         )
 
@@ -213,10 +214,26 @@ class ProjectState:
             issue for issue in issues if issue.state != "closed" or (issue.closed_at or self.now()) > since
         ]
 
+    def updated_since(self, moment: datetime) -> list[MergeRequest]:
+        """In any state. It may hold older ones too."""
+        if self._updated is None or moment < self._updated[0]:
+            self._updated = (moment, self.reader.merge_requests("all", updated_after=moment.isoformat()))
+        return self._updated[1]
+
     def merged_since(self, moment: datetime) -> list[MergeRequest]:
-        if self._merged is None or moment < self._merged[0]:
-            self._merged = (moment, self.reader.merge_requests("merged", updated_after=moment.isoformat()))
-        return self._merged[1]
+        return [mr for mr in self.updated_since(moment) if mr.state == "merged"]
+
+    def predecessors(self, mr: MergeRequest, work: Authorship) -> list[MergeRequest]:
+        """Closed merge requests of the same work: from this life of its branch, or with commits that it holds."""
+        began = work.began_at or mr.created_at
+        if self._updated and self._updated[0] <= began:
+            candidates = self._updated[1]
+        else:
+            candidates = self.reader.merge_requests("closed", updated_after=began.isoformat())
+        heads = work.commits | {push.after for push in work.pushes if not push.harmless}
+        return [
+            each for each in candidates if each.state == "closed" and each.iid != mr.iid and each.sha in heads
+        ]
 
     def _hints_at_agent(self, mr: MergeRequest) -> bool:
         """No proof, but a reason to look further back, and to speak up if no push can be found."""

@@ -97,7 +97,16 @@ def with_borrowed_commits(
     accepted = {push.id for push in work.pushes}
     first = first_to_bring(own, log.recent(), graph)
     foreign = tuple(push for push in first if push.user_id not in agents and push.id not in accepted)
-    return structs.replace(work, foreign=foreign, unproven_branches=unproven)
+    return structs.replace(
+        work,
+        foreign=foreign,
+        foreign_commits=tuple(
+            sorted({each for push in foreign for each in own & ancestors(push.after or "", graph)})
+        ),
+        commits=frozenset(own),
+        began_at=min(push.at for push in (*first, *work.pushes)),
+        unproven_branches=unproven,
+    )
 
 
 def _adds_nothing(push: Push, mirror: Mirror, target: str) -> bool:

@@ -72,7 +72,7 @@ def _described(judgement: Judgement, state: ProjectState) -> dict[str, Any]:
         "merged": judgement.merged,
         "reasons": [_reason(each) for each in judgement.decision.reasons],
         "rebased": judgement.rebased,
-        "mode": state.policy.mode,
+        "mode": judgement.mode,
         "title": mr.title,
         "url": mr.web_url,
     }

@@ -161,6 +161,18 @@ stop.draft:
   verdict: hold
   meaning: A person set it back to draft. The guard undrafts only an agent's own draft.
   remedy: Mark it as ready when it may merge.
+stop.changes_requested:
+  verdict: hold
+  meaning: A reviewer requested changes and has not approved since.
+  remedy: That reviewer approves it when it may merge.
+stop.closed:
+  verdict: hold
+  meaning: A person closed it, and an agent or a bot reopened it.
+  remedy: Close it again, and reopen it yourself if it may merge.
+stop.predecessor:
+  verdict: hold
+  meaning: It holds commits of a closed merge request that a person had a say in, or that was handed over.
+  remedy: Approve this head if it may merge.
 
 approval.missing:
   verdict: hold
@@ -186,6 +198,12 @@ target.rebasing:
   meaning: The guard has asked GitLab to rebase it.
   remedy: The new head is judged when its pipeline ends.
   overdue: The rebase did not happen. Rebase it by hand.
+target.busy:
+  verdict: wait
+  deadline: short
+  meaning: Another merge into the same branch is under way. Merges go one at a time.
+  remedy: The next run judges it against the new tip.
+  overdue: The other merge request is stuck in the state `locked`. Look at it.
 target.rebase_cap:
   verdict: hold
   meaning: It has been rebased `max_rebases` times and the target has moved again.
@@ -204,7 +222,7 @@ freeze.issue:
   remedy: Merging resumes when a person closes that issue.
 freeze.not_lifted:
   verdict: hold
-  meaning: A freeze issue was closed by an agent or by a merge, which does not lift the freeze.
+  meaning: An agent or a merge closed a freeze issue or took its label off, which does not lift the freeze.
   remedy: Reopen the issue and close it yourself.
 freeze.window:
   verdict: wait

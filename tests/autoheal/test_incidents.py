@@ -332,3 +332,44 @@ def test_a_persons_branch_is_repaired_only_if_the_policy_lists_it(team):
     team.heal()
     team.set_policy(repair_branches=["release"])
     team.heal(writes=INCIDENT)
+
+
+@pytest.mark.parametrize(
+    "jobs",
+    [
+        lambda: [failing(), Job("deploy", "manual")],
+        lambda: [Job("child", bridge=True, downstream=[failing()])],
+        lambda: [failing(allow_failure=True)],
+    ],
+)
+def test_a_failed_required_job_freezes_merges_whatever_its_pipeline_says(team, jobs):
+    mr = team.agent_opens()
+    assert team.break_main(*jobs()).status in ("manual", "success")
+    assert team.guard(mr, writes=VERDICT).outcome == ("wait", "freeze.red_branch")
+
+
+def test_a_repair_of_an_incident_that_was_handed_over_needs_a_person(team, incident):
+    team.agent.comment(incident, "mergeguard give up")
+    team.heal(writes=["handed_over"])
+    assert team.guard(team.agent_opens(FIXED, description="Repairs #1"), writes=HOLD).outcome == (
+        "hold",
+        "caps.handed_over",
+    )
+
+
+def test_dropping_the_failing_part_of_a_matrix_ends_incident_and_freeze(team):
+    team.break_main(failing("test: [3.8]"), Job("test: [3.12]"))
+    team.heal(writes=INCIDENT)
+    team.break_main(Job("test: [3.12]"))
+    team.heal(writes=RESOLVE)
+    assert team.guard(team.agent_opens(), writes=MERGE).only["merged"]
+
+
+def test_an_incident_whose_job_never_runs_again_calls_a_person(team):
+    team.break_main(Job("test"), failing("docs"))
+    team.heal(writes=INCIDENT)
+    team.guard(team.agent_opens(FIXED, description="Closes #1"), writes=MERGE)
+    team.heal(writes=["tied"])
+    team.wait(hours=7)
+    team.heal(writes=["handed_over", "reopen"])
+    team.heal()

@@ -252,7 +252,7 @@ def test_a_failure_that_the_target_has_too_waits_and_is_then_rebased(team):
 
     team.person.push("main", {"app.py": "def total(prices):\n    return sum(prices)\n"})
 
-    team.heal(mr, writes=["rebase"])
+    team.heal(mr, writes=["notice", "rebase"])
     assert team.guard(mr, writes=MERGE).only["merged"]
 
 
@@ -383,3 +383,55 @@ def test_requests_can_go_to_one_issue_that_closes_with_the_merge_request(team):
     assert not any(note.mentions for note in team.notes(mr, "requested"))
     team.person.close(mr)
     team.heal(writes=["close"])
+
+
+@pytest.mark.parametrize("escape", ["a new merge request", "a dead heal token"])
+def test_a_hand_over_cannot_be_shed(team, escape):
+    team.set_policy(max_fix_attempts=0)
+    mr = team.agent_opens(jobs=[failing()])
+    team.heal(writes=["handed_over"])
+    team.agent_pushes(mr)
+    if escape == "a dead heal token":
+        team.heal_bot.token_expired = True
+    else:
+        team.agent.close(mr)
+        mr = team.agent_opens(branch=mr.source_branch)
+    assert team.guard(mr, writes=HOLD).outcome[0] == "hold"
+
+
+def test_the_count_follows_the_commits_and_not_the_branchs_name(team):
+    team.set_policy(max_fix_attempts=1)
+    first = team.agent_opens(branch="fix-lint", jobs=[failing()])
+    team.heal(writes=["requested"])
+    team.agent.close(first)
+    team.agent.push("again", start=first.sha)
+    team.agent.delete_branch("fix-lint")
+
+    team.heal(team.agent_opens(branch="again", jobs=[failing()]), writes=["handed_over"])
+    team.heal(team.agent_opens(branch="fix-lint", jobs=[failing()]), writes=["requested"])
+
+
+def test_when_the_rebase_on_a_repaired_target_fails_the_agent_is_asked(team):
+    team.break_main()
+    mr = team.agent_opens(jobs=[failing()])
+    team.heal(mr, writes=["notice"])
+    team.person.push("main", {"app.py": "x = 1\n"})
+    team.gitlab.fail("PUT", r"/rebase$", status=202, body='{"rebase_in_progress": true}')
+    team.heal(mr, writes=["notice", "rebase", "requested"])
+    team.heal(mr)
+
+
+def test_a_hold_after_a_mended_runner_fault_calls_a_person_again(team):
+    team.set_policy(approval={"always": True})
+    mr = team.agent_opens(jobs=[failing(failure_reason="ci_quota_exceeded")])
+    team.heal(writes=["handed_over"])
+    team.person.retry(mr.pipelines[-1].job("test")).status = "success"
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "approval.missing")
+
+
+def test_a_head_that_turned_green_is_not_handed_over_for_silence(team):
+    mr = team.agent_opens(jobs=[failing()])
+    team.heal(writes=["requested"])
+    team.agent.retry(mr.pipelines[-1].job("test")).status = "success"
+    team.wait(hours=3)
+    team.heal()

@@ -113,6 +113,16 @@ def test_split_also_files_one_issue(team, held):
     assert team.project.issues[2].title == "Split from !1: left-pad"
 
 
+@pytest.mark.parametrize("cited", ["the split issue", "a person's issue"])
+def test_citing_another_issue_does_not_overrule_a_persons_answer(team, held, cited):
+    team.person.comment(held, "mergeguard split left-pad")
+    team.guard(held, writes=VERDICT)
+    team.heal(writes=["issue", "notice", "requested"])
+    team.person.open_issue("Add the left-pad package")
+    team.agent.edit(held, title="Add left-pad", description=f"Closes #{2 if 'split' in cited else 3}")
+    assert team.guard(held, "--dry-run").outcome == ("refuse", "answer.split")
+
+
 def test_a_failure_cannot_be_answered_away(team):
     mr = team.agent_opens({"CODEOWNERS": "* @coding-agent\n"})
     team.person.comment(mr, "mergeguard keep CODEOWNERS")

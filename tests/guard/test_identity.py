@@ -195,3 +195,22 @@ def test_a_fork_never_merges_even_under_the_name_of_an_agents_branch(team):
 def test_the_guards_own_account_cannot_be_an_agent(team):
     team.set_policy(agents=[team.heal_bot.id])
     assert "must not judge itself" in team.guard(exit_code=2).ran.stderr
+
+
+def test_a_persons_commit_stays_theirs_when_their_branch_is_deleted(team):
+    first = team.person.commit("main", {"theirs.py": "x = 1\n"}, "Unreviewed")
+    team.person.push("theirs", {"more.py": "x = 1\n"}, start=first)
+    team.agent.push("ours", {"ours.py": "x = 1\n"}, start=first)
+    mr = team.agent_opens(branch="ours")
+    team.guard(mr, writes=HOLD)
+    team.person.delete_branch("theirs")
+    assert team.guard(mr, writes=["judged"]).outcome == ("hold", "identity.foreign_commits")
+
+
+def test_a_head_that_trails_its_branch_does_not_merge(team):
+    mr = team.agent_opens()
+    stale = {"body": team.read("merge_requests/1"), "headers": {"Content-Type": "application/json"}}
+    with team.gitlab.delayed_events():
+        team.agent_pushes(mr)
+    team.gitlab.fail("GET", r"/merge_requests/1$", status=200, **stale)
+    assert team.guard(mr, writes=VERDICT).outcome == ("wait", "identity.unproven")

@@ -233,3 +233,40 @@ def test_what_the_train_drops_is_not_put_on_again(team, queued):
     team.project.run_train(passed=False)
     assert team.guard(queued, writes=PUT_BACK).outcome == ("hold", "gitlab.refused")
     team.guard(queued)
+
+
+@pytest.mark.parametrize("what", ["freeze.issue", "freeze.red_branch"])
+def test_a_freeze_that_begins_during_a_sweep_is_seen(team, what):
+    first, second = team.agent_opens(), team.agent_opens()
+    team.person.label(first, "hold")
+    main = team.project.add_pipeline("main", [Job("test", "running")])
+
+    def begin():
+        if what == "freeze.issue":
+            team.person.open_issue("Stop", labels=["mergeguard-freeze"])
+        else:
+            main.job("test").status = "failed"
+
+    team.gitlab.before("GET", rf"/merge_requests/{second.iid}$", begin)
+    assert team.guard(writes=HOLD + VERDICT).all[second.iid]["reasons"][0]["code"] == what
+
+
+def test_the_policy_is_that_of_the_tip_that_was_judged(team):
+    team.agent_opens()
+    team.gitlab.before("GET", r"/events$", lambda: team.set_policy(mode="shadow"))
+    assert team.guard().only["mode"] == "shadow"
+
+
+def test_an_approval_revoked_just_before_the_merge_is_seen(team):
+    team.set_policy(approval={"always": True})
+    mr = team.agent_opens()
+    team.person.approve(mr)
+    team.gitlab.before(*UNDRAFT_CALL, lambda: team.person.unapprove(mr))
+    assert team.guard(mr, writes=["judged", "undraft", *PUT_BACK]).outcome == ("hold", "approval.missing")
+
+
+def test_nothing_else_merges_while_a_merge_is_under_way(team):
+    first, second = team.agent_opens(), team.agent_opens()
+    team.gitlab.before(*MERGE_CALL, lambda: setattr(first, "state", "locked"))
+    team.gitlab.fail(*MERGE_CALL, status=504)
+    assert team.guard(writes=[*MERGE, *VERDICT * 2]).all[second.iid]["reasons"][0]["code"] == "target.busy"

@@ -252,3 +252,10 @@ def test_waiting_has_a_bound(team):
     started = team.gitlab.clock.now()
     assert team.guard(mr, "--wait", 20, writes=VERDICT).outcome == ("wait", "pipeline.running")
     assert 18 <= (team.gitlab.clock.now() - started).total_seconds() < 60
+
+
+def test_a_skipped_branch_pipeline_does_not_outvote_a_green_one(team):
+    mr = team.agent_opens(jobs=[])
+    team.project.add_pipeline(mr, [], source="push")
+    team.project.add_pipeline(mr, [Job("test")])
+    assert team.guard(mr, writes=MERGE).only["merged"]

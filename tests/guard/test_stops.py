@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from sandbox.edits import add_note, new_thread
 from tests.support.team import HOLD, MERGE, MERGE_READY, VERDICT
 
 
@@ -137,3 +138,77 @@ def test_work_of_two_agents_has_to_satisfy_the_stricter(team):
     mr = team.agent_opens(by=strict)
     team.agent_pushes(mr)
     assert team.guard(mr, writes=HOLD).outcome == ("hold", "approval.missing")
+
+
+def test_an_agent_cannot_reopen_what_a_person_closed(team):
+    mr = team.agent_opens()
+    team.person.close(mr)
+    team.agent.reopen(mr)
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.closed")
+
+    team.person.close(mr)
+    team.person.reopen(mr)
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+@pytest.mark.parametrize("branch", ["feature_1", "again"])
+@pytest.mark.parametrize("stop", ["label", "start_thread", "close"])
+def test_a_stop_outlives_closing_and_opening_another(team, stop, branch):
+    first = team.agent_opens()
+    getattr(team.person, stop)(first, *["hold"] * (stop != "close"))
+    if stop != "close":
+        team.agent.close(first)
+    team.wait(days=3)
+    team.agent.push(branch, {"more.py": "x = 1\n"}, start=first.sha)
+    second = team.agent_opens(branch=branch)
+    assert team.guard(second, writes=HOLD).outcome == ("hold", "stop.predecessor")
+
+    team.person.approve(second)
+    assert team.guard(second, writes=MERGE).only["merged"]
+
+
+def test_an_agent_may_replace_a_merge_request_that_no_person_touched(team):
+    first = team.agent_opens()
+    team.agent.close(first)
+    assert team.guard(team.agent_opens(branch=first.source_branch), writes=MERGE).only["merged"]
+
+
+def test_an_agent_cannot_lift_a_freeze_by_taking_its_label_off(team):
+    freeze = team.person.open_issue("Release week", labels=["mergeguard-freeze"])
+    team.agent.unlabel(freeze, "mergeguard-freeze")
+    mr = team.agent_opens()
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "freeze.not_lifted")
+
+    team.person.close(freeze)
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_a_request_for_changes_stands_until_that_reviewer_approves(team):
+    mr = team.agent_opens()
+    add_note(new_thread(mr, True), team.person_user, "requested changes", system=True)
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.changes_requested")
+    team.person.approve(mr)
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_gitlabs_own_change_of_target_ends_approval_and_pipeline(team):
+    team.set_policy(approval={"always": True})
+    mr = team.agent_opens()
+    team.person.approve(mr)
+    said = "deleted the `stack` branch. This merge request now targets the `main` branch"
+    add_note(new_thread(mr, True), team.person_user, said, system=True)
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "approval.missing", "pipeline.before_retarget")
+
+
+def test_a_hold_that_needs_a_new_answer_calls_again_and_a_persons_own_stop_does_not(team):
+    team.set_policy(approval={"always": True})
+    mr = team.agent_opens()
+    team.person.label(mr, "hold")
+    team.guard(mr, writes=HOLD)
+    team.agent_pushes(mr)
+    team.guard(mr, writes=["judged", "called"])
+    assert "approval" in team.notes(mr, "called")[1].body
+
+    team.agent_pushes(mr)
+    team.person.approve(mr)
+    assert team.guard(mr, writes=["judged"]).outcome == ("hold", "stop.label")
