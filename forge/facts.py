@@ -61,6 +61,7 @@ class Job(Fact, frozen=True, kw_only=True):
     web_url: str = ""
     stage: str = ""
     created_at: datetime | None = None
+    started_at: datetime | None = None
     finished_at: datetime | None = None
     downstream_pipeline: Pipeline | None = None
     """Only a trigger job has one."""

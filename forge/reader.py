@@ -74,6 +74,11 @@ class ProjectReader:
         found = self._every("merge_requests", facts.MergeRequest, state=state, **filters)
         return sorted({mr.iid: mr for mr in found}.values(), key=lambda mr: mr.iid)
 
+    def merge_request_pages(self, state: str) -> Iterator[list[facts.MergeRequest]]:
+        """Page by page, the last to be updated first."""
+        path = f"{self._root}/merge_requests"
+        return self._http.pages(path, facts.MergeRequest, state=state, order_by="updated_at", sort="desc")
+
     def merge_request(self, iid: int) -> facts.MergeRequest:
         return self._get(f"merge_requests/{iid}", facts.MergeRequest, include_rebase_in_progress="true")
 
@@ -109,8 +114,12 @@ class ProjectReader:
 
     def branch_pipelines(self, branch: str, most: int, **filters: Any) -> list[facts.Pipeline]:
         """The newest ones."""
-        pages = self._http.pages(f"{self._root}/pipelines", facts.Pipeline, ref=branch, **filters)
-        return list(islice((pipeline for page in pages for pipeline in page), most))
+        return list(islice(self.pipelines(ref=branch, **filters), most))
+
+    def pipelines(self, **filters: Any) -> Iterator[facts.Pipeline]:
+        """Newest first, read only as far as they are asked for."""
+        pages = self._http.pages(f"{self._root}/pipelines", facts.Pipeline, **filters)
+        return (pipeline for page in pages for pipeline in page)
 
     def pipeline(self, pipeline_id: int) -> facts.Pipeline:
         return self._get(f"pipelines/{pipeline_id}", facts.Pipeline)

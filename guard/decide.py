@@ -28,6 +28,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     """Gravest first."""
     record: Judged
     """What the verdict note is to remember."""
+    basis: tuple[Snapshot, tuple[Reason, ...]]
+    """What `decide` was given beside the policy, so that it can be asked again."""
 
     @property
     def codes(self) -> set[str]:
@@ -47,9 +49,8 @@ def decide(snapshot: Snapshot, policy: Policy, *also: Reason) -> Decision:
     escalated = (_escalated(each, waiting_since.get(each.code), snapshot, policy) for each in found)
     reasons = tuple(sorted(dict.fromkeys(escalated), key=lambda each: list(Verdict).index(each.verdict)))
     verdict = reasons[0].verdict if reasons else Verdict.MERGE
-    return Decision(
-        verdict=verdict, reasons=reasons, record=_record(snapshot, policy, verdict, reasons, waiting_since)
-    )
+    record = _record(snapshot, policy, verdict, reasons, waiting_since)
+    return Decision(verdict=verdict, reasons=reasons, record=record, basis=(snapshot, also))
 
 
 def _reasons_against(snapshot: Snapshot, policy: Policy) -> list[Reason]:

@@ -91,11 +91,16 @@ class Sweep:
             with ExitStack() as stack:
                 yield self._access(project, stack)
 
+    @contextmanager
+    def reading(self, project: Project) -> Iterator[ProjectState]:
+        with ExitStack() as stack:
+            yield ProjectState(self._access(project, stack))
+
     def others(self, project: Project) -> Iterator[ProjectState]:
         for other in self.served:
             if other.id != project.id:
-                with ExitStack() as stack:
-                    yield ProjectState(self._access(other, stack))
+                with self.reading(other) as state:
+                    yield state
 
     def _projects(self) -> list[Project]:
         found = self.server.group_projects(self.scope.group) if self.scope.group else []

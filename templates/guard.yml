@@ -69,6 +69,12 @@ spec:
       when: never
     - when: always
 
+# With no checkout, a runner does not clean the folder that its last job used.
+.mergeguard_evidence: &evidence
+  before_script:
+    - rm -rf mergeguard-evidence
+  artifacts: {paths: [mergeguard-evidence/], when: always, expire_in: 30 days, access: developer}
+
 .mergeguard_guard_cache_true:
   variables: {MERGEGUARD_CACHE: "yes"}
   cache: {key: mergeguard-guard, paths: [.mergeguard-cache/], when: always}
@@ -175,22 +181,26 @@ spec:
 
 merge_guard:
   extends: .mergeguard_trusted
+  <<: *evidence
   resource_group: mergeguard-merge
   needs: []
   script:
     - *launcher
     - *sweep
-    - mergeguard_sweep merge-guard --wait "$MERGEGUARD_WAIT"
+    - >-
+      mergeguard_sweep merge-guard --wait "$MERGEGUARD_WAIT"
+      --save-snapshots mergeguard-evidence --save-traces mergeguard-evidence
 
 request_fix:
   extends: .mergeguard_trusted
+  <<: *evidence
   resource_group: mergeguard-heal
   needs:
     - {job: merge_guard, artifacts: false}
   script:
     - *launcher
     - *sweep
-    - mergeguard_sweep request-fix --wait "$MERGEGUARD_WAIT"
+    - mergeguard_sweep request-fix --wait "$MERGEGUARD_WAIT" --save-traces mergeguard-evidence
 
 orchestrator:
   extends: .mergeguard_trusted

@@ -7,6 +7,7 @@ from mergeguard.cli.demo import demo
 from mergeguard.cli.doctor import doctor
 from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
+from mergeguard.cli.replay import replay
 from mergeguard.cli.sandbox import sandbox
 from mergeguard.cli.trace import trace
 from mergeguard.cli.triage import triage
@@ -27,6 +28,7 @@ cli.add_command(demo)
 cli.add_command(doctor)
 cli.add_command(e2e_live)
 cli.add_command(explain)
+cli.add_command(replay)
 cli.add_command(trace)
 cli.add_command(triage)
 cli.add_command(merge_guard)

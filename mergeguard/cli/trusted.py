@@ -1,6 +1,7 @@
 """`mergeguard merge-guard`, `mergeguard request-fix` and `mergeguard orchestrate`"""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -35,6 +36,10 @@ _SWEEP_OPTIONS = (
     ),
     click.option("--dry-run", is_flag=True, help="Decide, but write nothing."),
 )
+_FOLDER = click.Path(path_type=Path)
+_save_traces = click.option(
+    "--save-traces", type=_FOLDER, metavar="DIR", help="Save the trace of whatever changed in this run."
+)
 
 
 def sweep_options(function: F) -> F:
@@ -45,6 +50,10 @@ def sweep_options(function: F) -> F:
 
 @command("merge-guard")
 @sweep_options
+@_save_traces
+@click.option(
+    "--save-snapshots", type=_FOLDER, metavar="DIR", help="Save what each verdict rests on, for `replay`."
+)
 def merge_guard(console: Console, **options: Any) -> Exit:
     """Judge agents' merge requests, and merge those that earned it.
 
@@ -57,6 +66,7 @@ def merge_guard(console: Console, **options: Any) -> Exit:
 
 @command("request-fix")
 @sweep_options
+@_save_traces
 def request_fix(console: Console, **options: Any) -> Exit:
     """Send failures back to the agent, or to a person.
 

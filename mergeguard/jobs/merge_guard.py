@@ -1,5 +1,6 @@
 """The `merge-guard` job."""
 
+from pathlib import Path
 from typing import Any
 
 from forge.connection import HEAL_TOKEN, MERGE_TOKEN
@@ -8,6 +9,7 @@ from forge.writers import HealWriter, MergeWriter
 from guard.judge import Guard, Judgement
 from ledger.read.project import ProjectState
 from mergeguard.cli.console import Console, Exit
+from mergeguard.jobs.keeping import Keeper
 from mergeguard.jobs.session import Session, finish, open_session, reported
 from rules.reasons import Reason
 from rules.text import counted, one_line, shortened
@@ -27,11 +29,15 @@ _CLEARS_SOON = frozenset(
 _COLOURS = {"ignore": "dim", "refuse": "red", "hold": "yellow", "wait": "cyan", "merge": "green"}
 
 
-def run(console: Console, **options: Any) -> Exit:
+def run(
+    console: Console, save_snapshots: Path | None = None, save_traces: Path | None = None, **options: Any
+) -> Exit:
     session = open_session(console, MERGE_TOKEN, **options)
     results: dict[tuple[str, int], dict[str, Any]] = {}
+    keeper = Keeper(console, save_snapshots, save_traces)
     with reported(session.sweep):
-        session.sweep.run(lambda state, iids: _visit(session, state, iids, results))
+        session.sweep.run(lambda state, iids: _visit(session, state, iids, results, keeper))
+    keeper.write_traces(session.sweep)
     if not console.wants_json and (results or not session.sweep.problems):
         _show(console, list(results.values()), session.sweep.scope.dry_run)
     return finish(console, session.sweep, {"merge_requests": list(results.values())})
@@ -42,6 +48,7 @@ def _visit(
     state: ProjectState,
     iids: set[int] | None,
     results: dict[tuple[str, int], dict[str, Any]],
+    keeper: Keeper,
 ) -> set[int]:
     sweep, project = session.sweep, state.project
     heal = session.transports.get(HEAL_TOKEN)
@@ -55,6 +62,7 @@ def _visit(
         with sweep.isolated(project.path_with_namespace, iid):
             judgement = guard.judge(mr or state.reader.merge_request(iid), is_listed=mr is not None)
             results[project.path_with_namespace, iid] = _described(judgement, guard.state)
+            keeper.judged(judgement, guard.state)
             if judgement.decision.verdict is Verdict.WAIT and judgement.decision.codes <= _CLEARS_SOON:
                 again.add(iid)
     if iids is None:

@@ -1,6 +1,7 @@
 """The `request-fix` job."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from autoheal.actions import Idle
@@ -10,6 +11,7 @@ from forge.facts import MergeRequest
 from forge.writers import HealWriter
 from ledger.read.project import ProjectState
 from mergeguard.cli.console import Console, Exit
+from mergeguard.jobs.keeping import Keeper
 from mergeguard.jobs.session import Session, finish, open_session, reported
 from mergeguard.sweep import Problem
 from rules.text import one_line
@@ -18,10 +20,15 @@ _BRANCHES = 0
 """Stands for a project's branches among the merge request numbers that are worth another look."""
 
 
-def run(console: Console, **options: Any) -> Exit:
+def run(console: Console, save_traces: Path | None = None, **options: Any) -> Exit:
     job = _Job(console, open_session(console, HEAL_TOKEN, **options))
     with reported(job.sweep):
         job.sweep.run(job.visit)
+    keeper = Keeper(console, None, save_traces)
+    for each in job.written:
+        if number := each["merge_request"] or each["issue"]:
+            keeper.touched(each["project"], "mr" if each["merge_request"] else "issue", number)
+    keeper.write_traces(job.sweep)
     actions = [*job.written, *(each for waiting in job.unwritten.values() for each in waiting)]
     if not console.wants_json and (actions or not job.sweep.problems):
         _show(console, actions)

@@ -1,0 +1,1 @@
+"""Asks the guard's own rules about the past. It writes nothing."""
