@@ -15,5 +15,5 @@ gates:
     level: block
     # Only guard/ and ledger/ are mutated.
     exclude: ["/*", "!/guard/", "!/ledger/"]
-    pytest_args: [tests/guard]
+    pytest_args: [tests/guard, tests/autoheal]
   red_check: block

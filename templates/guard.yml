@@ -159,7 +159,7 @@ spec:
   script:
     # Anyone may hold the trigger token, and GitLab's numbers include fractions and negative ones.
     - &sweep |
-      mergeguard_sweep() {
+      mergeguard_sweep() (
         for number in "$MERGEGUARD_HINT_PROJECT" "$MERGEGUARD_HINT_MR" "$MERGEGUARD_WAIT"; do
           case "$number" in "" | *[!0-9]* | ???????????????*)
             echo "Error: the inputs hint_project, hint_mr and wait must be whole numbers, 0 or more."
@@ -176,8 +176,18 @@ spec:
           set -- "$@" --only "$MERGEGUARD_HINT_PROJECT"
           if [ "$MERGEGUARD_HINT_MR" -gt 0 ]; then set -- "$@" --mr "$MERGEGUARD_HINT_MR"; fi
         fi
+        # The group policy is the only file that is read from this project. A failed read must not look like none.
+        own=$(mktemp -d)
+        trap 'rm -rf "$own"' EXIT
+        git clone --quiet --bare --depth 1 --filter=blob:none --branch "$CI_COMMIT_BRANCH" \
+          ${CI_SERVER_TLS_CA_FILE:+--config "http.sslCAInfo=$CI_SERVER_TLS_CA_FILE"} "$CI_REPOSITORY_URL" "$own/git" || return 2
+        policy=$(git --git-dir "$own/git" ls-tree --name-only HEAD group-policy.yml) || return 2
+        if [ -n "$policy" ]; then
+          git --git-dir "$own/git" cat-file blob "HEAD:$policy" > "$own/$policy" || return 2
+          set -- "$@" "--group-policy=$own/$policy"
+        fi
         mergeguard "$@"
-      }
+      )
 
 merge_guard:
   extends: .mergeguard_trusted

@@ -72,6 +72,7 @@ class CiLocal:
             "HOME": str(folder / "home"),
             "TMPDIR": str(folder / "tmp"),
             "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_TERMINAL_PROMPT": "0",
             "PIP_NO_INDEX": "1",
             "PIP_FIND_LINKS": str(wheels),
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
@@ -106,12 +107,11 @@ class CiLocal:
     def _checkout(self, pipeline):
         """As a runner does by default: one commit, and no other branch."""
         folder = self.folder / f"run-{next(self._runs)}"
-        url = pipeline.project.http_url.replace("//", f"//gitlab-ci-token:{pipeline.user.token}@")
         folder.mkdir()
         ref = pipeline.ref if pipeline.merge_request else f"refs/heads/{pipeline.ref}"
         for words in (
             ["init", "--quiet"],
-            ["remote", "add", "origin", url],
+            ["remote", "add", "origin", repository_url(pipeline)],
             ["fetch", "--quiet", "--depth=1", "origin", ref],
             ["checkout", "--quiet", "--detach", pipeline.sha],
         ):
@@ -134,6 +134,10 @@ class CiLocal:
         )
 
 
+def repository_url(pipeline):
+    return pipeline.project.http_url.replace("//", f"//gitlab-ci-token:{pipeline.user.token}@")
+
+
 def predefined(pipeline):
     project, mr = pipeline.project, pipeline.merge_request
     variables = {
@@ -141,6 +145,7 @@ def predefined(pipeline):
         "GITLAB_USER_ID": pipeline.user.id,
         "CI_SERVER_URL": project.gitlab.url,
         "CI_JOB_TOKEN": project.gitlab.add_job_token(pipeline.user),
+        "CI_REPOSITORY_URL": repository_url(pipeline),
         "CI_PROJECT_ID": project.id,
         "CI_DEFAULT_BRANCH": project.default_branch,
         "CI_PIPELINE_SOURCE": pipeline.source,

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from mergeguard.demo import shop
+from rules.group_policy import GROUP_POLICY_PATH
 from sandbox import GitLab
 from tests.support.ci_local import TEMPLATES, CiLocal, documented_examples, require_ci_local, with_inputs
 from tests.support.team import Team
 from tests.support.webapp import Page, web_app
-from tests.support.wheels import git_source, repack_dependencies
+from tests.support.wheels import ROOT, git_source, repack_dependencies
 
 # One worker runs them all, so that the tool is installed once.
 pytestmark = pytest.mark.xdist_group("templates")
@@ -50,9 +51,11 @@ class Company:
         self.set_up_guard()
         self.set_up_application()
 
-    def set_up_guard(self, **inputs):
+    def set_up_guard(self, files=(), **inputs):
         ci_file = with_inputs(GUARD, guard={"source": self.tool.source, "wait": 30, **inputs})
-        self.guard.as_user(self.team.person_user).push("main", {**TEMPLATES, ".gitlab-ci.yml": ci_file})
+        self.guard.as_user(self.team.person_user).push(
+            "main", {**TEMPLATES, **dict(files), ".gitlab-ci.yml": ci_file}
+        )
 
     def set_up_application(self, **gates):
         source = {"source": self.tool.source}
@@ -153,17 +156,20 @@ def test_a_hollow_test_fails_the_combined_shards_and_goes_back_to_the_agent(team
 
 
 def test_a_failed_live_check_rings_for_the_project_and_opens_an_incident(team, company):
+    company.set_up_guard({GROUP_POLICY_PATH: "max_fix_attempts: 7"}, orchestrator=True)
     with web_app() as app:
         app.pages["/health"] = Page("The database is gone", 500)
         team.set_policy(live={"url": app.url, "checks": ["/health"], "retries": 0})
         application = company.application_runs("main")
-    company.guard_runs()
+    guard = company.guard_runs()
 
     assert application.exit_codes == {"test": 0, "e2e_live": 1, "mergeguard_ring": 0}
     assert application.report("e2e_live", "e2e_live")["outcome"] == "fail"
     assert company.rings[0]["inputs"] == {"hint_project": team.project.id, "hint_mr": 0}
     [incident] = team.project.issues.values()
     assert "e2e_live" in incident.title
+    assert "attempt 1 of 7" in team.notes(incident, "requested")[0].body
+    assert guard.exit_codes == {"merge_guard": 0, "request_fix": 0, "orchestrator": 0}
 
 
 def test_a_hint_that_is_no_whole_number_stops_both_jobs_before_any_call(team, company):
@@ -174,6 +180,15 @@ def test_a_hint_that_is_no_whole_number_stops_both_jobs_before_any_call(team, co
 
     assert guard.exit_codes == {"merge_guard": 2, "request_fix": 2}
     assert "must be whole numbers" in guard.jobs["request_fix"].log
+    assert team.gitlab.requests == []
+
+
+def test_a_guard_that_cannot_read_its_group_policy_does_nothing(team, company):
+    pipeline = company.guard.add_pipeline("main", source="schedule", user=team.person_user)
+
+    guard = company.guard_runs(pipeline, CI_REPOSITORY_URL=company.guard.http_url)
+
+    assert guard.exit_codes == {"merge_guard": 2, "request_fix": 2}
     assert team.gitlab.requests == []
 
 
@@ -234,3 +249,10 @@ def test_the_guard_runs_only_on_the_protected_default_branch(team, company, sour
     pipeline = company.guard.add_pipeline("main", source=source, user=team.person_user)
 
     assert company.ci.jobs_of(pipeline, **variables) == jobs
+
+
+def test_this_repository_runs_every_gate_on_its_merge_requests(team, company):
+    team.person.push("main", {".gitlab-ci.yml": (ROOT / ".gitlab-ci.yml").read_text()})
+    pipeline = team.project.add_pipeline(company.agent_proposes(GOOD))
+
+    assert company.ci.jobs_of(pipeline) == ["mergeguard_gates", "mutation_gate", "red_check", "test"]
