@@ -10,7 +10,7 @@ from mergeguard.cli.console import FILE, Console, Exit, command
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SWEEP_OPTIONS = (
+_PLACE_OPTIONS = (
     click.option("--url", metavar="URL", help="The GitLab server.  [default: CI_SERVER_URL]"),
     click.option(
         "--ca-file", type=FILE, help="The server's CA certificates.  [default: CI_SERVER_TLS_CA_FILE]"
@@ -19,6 +19,9 @@ _SWEEP_OPTIONS = (
         "--project", "projects", metavar="PROJECT", multiple=True, help="A path, id or URL; repeatable."
     ),
     click.option("--group", metavar="GROUP", help="Every project of this group and its subgroups."),
+)
+_SWEEP_OPTIONS = (
+    *_PLACE_OPTIONS,
     click.option("--group-policy", type=FILE, help="The policy that each project's own is laid over."),
     click.option(
         "--shard",
@@ -40,6 +43,12 @@ _FOLDER = click.Path(path_type=Path)
 _save_traces = click.option(
     "--save-traces", type=_FOLDER, metavar="DIR", help="Save the trace of whatever changed in this run."
 )
+
+
+def place_options(function: F) -> F:
+    for option in reversed(_PLACE_OPTIONS):
+        function = option(function)
+    return function
 
 
 def sweep_options(function: F) -> F:
