@@ -107,7 +107,7 @@ class Transport:
         """An item added while paging pushes another onto two pages, so repeats are dropped."""
         return list(dict.fromkeys(item for page in self.pages(path, kind, **query) for item in page))
 
-    def write(self, method: str, path: str, kind: type[T], **data: Any) -> T:
+    def write(self, method: str, path: str, kind: type[T], /, **data: Any) -> T:
         """Sent again only after a 429, which means that it was not carried out."""
         call = f"{method} {path}"
         for attempt in range(_TRIES):

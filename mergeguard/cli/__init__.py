@@ -3,12 +3,15 @@
 import click
 
 from mergeguard.cli.check import check
+from mergeguard.cli.completion import completion
 from mergeguard.cli.demo import demo
 from mergeguard.cli.doctor import doctor
 from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
+from mergeguard.cli.init import init
 from mergeguard.cli.replay import replay
 from mergeguard.cli.sandbox import sandbox
+from mergeguard.cli.schema import schema
 from mergeguard.cli.trace import trace
 from mergeguard.cli.triage import triage
 from mergeguard.cli.trusted import merge_guard, orchestrate, request_fix
@@ -24,12 +27,15 @@ def cli() -> None:
 
 
 cli.add_command(check)
+cli.add_command(completion)
 cli.add_command(demo)
 cli.add_command(doctor)
 cli.add_command(e2e_live)
 cli.add_command(explain)
 cli.add_command(replay)
 cli.add_command(trace)
+cli.add_command(init)
+cli.add_command(schema)
 cli.add_command(triage)
 cli.add_command(merge_guard)
 cli.add_command(request_fix)

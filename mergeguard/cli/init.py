@@ -1,0 +1,46 @@
+"""`mergeguard init`"""
+
+from typing import Any
+
+import click
+
+from mergeguard.cli.console import Console, Exit, command
+from mergeguard.cli.trusted import place_options
+
+
+@command("init")
+@click.argument(
+    "what", type=click.Choice(["repository", "guard"], case_sensitive=False), default="repository"
+)
+@place_options
+@click.option("--guard-project", metavar="PROJECT", help="The project that runs the guard.")
+@click.option(
+    "--source", metavar="URL", help="Where jobs install mergeguard from.  [default: as this copy was]"
+)
+@click.option("--components", metavar="PROJECT@REF", help="Include the templates from there, and copy none.")
+@click.option("--update", is_flag=True, help="Write the generated CI files afresh. Never a policy.")
+@click.option("--dry-run", is_flag=True, help="Show what would change.")
+@click.option("--schedule-only", is_flag=True, help="Set no ring up.")
+@click.option(
+    "--mode",
+    type=click.Choice(["shadow", "advise", "auto"], case_sensitive=False),
+    help="Repository: the policy's mode.  [default: advise]",
+)
+@click.option("--agent", "agents", metavar="USER", multiple=True, help="Repository: an agent's name or id.")
+@click.option("--job", "jobs", metavar="NAME", multiple=True, help="Repository: a required job.")
+@click.option("--shards", type=click.IntRange(1, 50), default=1, help="Guard: jobs that share the projects.")
+@click.option("--cron", metavar="CRON", help="Guard: when it sweeps.")
+@click.option("--replace-tokens", is_flag=True, help="Guard: store the exported tokens over the old ones.")
+@click.option("--yes", "-y", is_flag=True, help="Guard: apply the plan without asking.")
+def init(console: Console, what: str, **options: Any) -> Exit:
+    """Set up this repository, or with `guard` the guard project.
+
+    In a repository it writes a policy and the CI include. With MERGEGUARD_SETUP_TOKEN it proposes agents and
+    required jobs from recent merge requests.
+
+    `init guard` shows a plan for the guard project, asks, and applies it with MERGEGUARD_SETUP_TOKEN. It stores
+    MERGEGUARD_MERGE_TOKEN and MERGEGUARD_HEAL_TOKEN there.
+    """
+    from mergeguard.setup.run_init import Options, init_guard, init_repository
+
+    return (init_guard if what == "guard" else init_repository)(console, Options(**options))

@@ -1,0 +1,104 @@
+"""Reads a project's CI file, and adds one include to it while every other line stays as it is."""
+
+import codecs
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from rules.documents import Mapping, Node, Sequence, is_null, read_yaml
+from rules.errors import DocumentError
+
+_KEYWORDS = frozenset({"default", "include", "stages", "variables", "workflow", "image", "services", "cache"})
+_CONDITIONS = frozenset({"rules", "only", "except", "when", "allow_failure", "extends"})
+
+
+class CiFile:
+    def __init__(self, content: bytes, name: str) -> None:
+        self.name = name
+        self._content = content
+        self._top = _top_of(content, name)
+
+    @property
+    def gate_stage(self) -> str:
+        stages = [str(stage) for stage in _items(self._top.get("stages")) if isinstance(stage, str)]
+        ordinary = [stage for stage in stages if not stage.startswith(".")]
+        return ordinary[0] if ordinary and "test" not in ordinary else "test"
+
+    @property
+    def workflow_rules(self) -> Node | None:
+        workflow = self._top.get("workflow")
+        return workflow.get("rules") if isinstance(workflow, Mapping) else None
+
+    @property
+    def test_jobs(self) -> list[str]:
+        """Those that run in every pipeline and must pass."""
+        jobs = {
+            name: job for name, job in self._top.items() if isinstance(job, Mapping) and name not in _KEYWORDS
+        }
+        return [
+            str(name)
+            for name, job in jobs.items()
+            if not name.startswith(".")
+            and "script" in job
+            and (name == "test" or (job.get("stage", "test") == "test" and _CONDITIONS.isdisjoint(job)))
+        ]
+
+    def includes(self, path: str) -> bool:
+        named = (item.get("local") if isinstance(item, Mapping) else item for item in self._included)
+        return any(
+            isinstance(name, str) and name.removeprefix(".").lstrip("/") in (path, path[1:]) for name in named
+        )
+
+    def with_include(self, path: str) -> str:
+        """It goes first, so that whatever the project includes or writes overrides it."""
+        expected = dict(self._top) | {"include": [{"local": path}, *self._included]}
+        with suppress(UnicodeDecodeError, yaml.YAMLError, DocumentError):
+            mark = "\ufeff" if self._content.startswith(codecs.BOM_UTF8) else ""
+            edited = mark + _edited(self._content.decode("utf-8-sig"), f"local: {path}")
+            if _top_of(edited.encode(), self.name) == expected:
+                return edited
+        remedy = f"Add `- local: {path}` to its `include` yourself, and run this again."
+        raise DocumentError(f"{self.name} is written in a way that cannot be added to safely.", remedy)
+
+    @property
+    def _included(self) -> list[Node]:
+        return _items(self._top.get("include"))
+
+
+def _top_of(content: bytes, name: str) -> Mapping:
+    """A `spec` header is a document of its own, before the jobs."""
+    documents = [each for each in read_yaml(content, name, duplicate_keys=True) if not is_null(each)]
+    if not documents:
+        return Mapping()
+    if not isinstance(documents[-1], Mapping):
+        raise DocumentError(
+            f"{name} is not a mapping of keywords and jobs.", "Correct it, and run this again."
+        )
+    return documents[-1]
+
+
+def _items(node: Node | None) -> list[Node]:
+    return [] if node is None or is_null(node) else list(node) if isinstance(node, Sequence) else [node]
+
+
+def _edited(text: str, entry: str) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    tops = [each for each in yaml.compose_all(text, yaml.SafeLoader) if isinstance(each, yaml.MappingNode)]
+    pairs: list[Any] = [pair for pair in (tops[-1].value if tops else ()) if pair[0].value == "include"]
+    if not pairs:
+        gap = newline * (0 if not text else 1 if text.endswith("\n") else 2)
+        return f"{text}{gap}include:{newline}  - {entry}{newline}"
+    key, value = pairs[-1]
+    start, indent = value.start_mark.index, " " * value.start_mark.column
+    if isinstance(value, yaml.SequenceNode):
+        opening = text.index("[", start) + 1 if value.flow_style else start
+        added = f"{{{entry}}}, " if value.flow_style else f"- {entry}{newline}{indent}"
+        return text[:opening] + added + text[opening:]
+    end = value.end_mark.index
+    if value.start_mark.line == key.start_mark.line:
+        old = f"{newline}  - {text[start:end]}" if end > start else ""
+        return f"{text[:start].rstrip(' ')}{newline}  - {entry}{old}{text[end:]}"
+    first, *others = text[start:end].split("\n")
+    deeper = [f"  {line}" if line.startswith(indent) and line.strip() else line for line in others]
+    return f"{text[:start]}- {entry}{newline}{indent}- " + "\n".join([first, *deeper]) + text[end:]

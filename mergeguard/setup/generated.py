@@ -1,0 +1,95 @@
+"""The texts of the files that `init` writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mergeguard.setup.includes import Includes, yaml_value
+
+HEADING = "# Written by `mergeguard init`. It keeps your edits; `--update` writes this file afresh.\n"
+
+_WORKFLOW = """
+# The guard judges a merge request's own pipeline, so the project's jobs must run there.
+# A branch with an open merge request gets no second pipeline. The project's own `workflow:rules` replace these.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_OPEN_MERGE_REQUESTS && $CI_COMMIT_REF_PROTECTED != "true"
+      when: never
+    - when: always
+"""
+
+_HINTS = """spec:
+  inputs:
+    # A ring sends these. They can narrow the projects below, never add one.
+    hint_project: {type: number, default: 0}
+    hint_mr: {type: number, default: 0}
+---
+"""
+
+GROUP_POLICY = """# The policy of every project that this guard serves. A project's .mergeguard.yml is laid over it.
+
+# Keys that no project can change.
+locked: [gates.human_only_files.level]
+
+# Any key of a project's policy sets the group's default:
+# max_merges_per_day: 20
+
+# Settings for some projects, by path, id or wildcard:
+# projects:
+#   acme/payments/*:
+#     approval: {always: true}
+"""
+
+
+@dataclass(frozen=True)
+class AgentEntry:
+    id: int
+    username: str | None = None
+    why: str = ""
+
+    @property
+    def is_dependency_bot(self) -> bool:
+        return any(name in (self.username or "").lower() for name in ("renovate", "dependabot"))
+
+
+def policy(mode: str, agents: Sequence[AgentEntry], jobs: Sequence[str], owners: Sequence[str]) -> str:
+    entries = "".join(map(_agent, agents)) or "  # - {id: 4711, username: coding-agent}\n"
+    return f"""# The guard reads this from the default branch. `mergeguard doctor --offline` shows every key.
+
+# shadow writes nothing; advise writes verdicts; auto also merges and asks agents for fixes.
+mode: {mode}
+
+# The accounts whose work may merge. Only the id counts. With none, nothing merges.
+agents:
+{entries}
+# Jobs that must exist and pass in a merge request's pipeline. With none, nothing merges.
+required_jobs: [{", ".join(map(yaml_value, jobs))}]
+
+# Who is mentioned when a person is needed.
+owners: [{", ".join(map(yaml_value, owners))}]
+"""
+
+
+def application_jobs(includes: Includes, stage: str, ring: dict[str, str] | None, *, workflow: bool) -> str:
+    entries = includes.entry("gates", {"source": includes.source, "stage": stage})
+    entries += includes.entry("ring", ring) if ring else ""
+    return f"{HEADING}include:\n{entries}{_WORKFLOW if workflow else ''}"
+
+
+def guard_pipeline(includes: Includes, group: str | None, projects: Sequence[str], shards: int) -> str:
+    """It takes hints even without a trigger token, so that an upgraded GitLab needs only that token."""
+    inputs = {
+        "source": includes.source,
+        "group": group,
+        "projects": " ".join(projects),
+        "shards": shards if shards > 1 else None,
+    }
+    entry = includes.entry("guard", {name: value for name, value in inputs.items() if value})
+    hints = "".join(f"      {name}: $[[ inputs.{name} ]]\n" for name in ("hint_project", "hint_mr"))
+    return f"{HEADING}{_HINTS}include:\n{entry}{hints}"
+
+
+def _agent(agent: AgentEntry) -> str:
+    fields = [f"id: {agent.id}"]
+    fields += [f"username: {yaml_value(agent.username)}"] if agent.username else []
+    fields += ["profile: dependency-bot"] if agent.is_dependency_bot else []
+    return f"  - {{{', '.join(fields)}}}" + (f"  # {agent.why}\n" if agent.why else "\n")
