@@ -6,15 +6,21 @@ from typing import assert_never
 
 from autoheal.actions import (
     Action,
+    Announce,
     Assign,
+    CreateBranch,
     Idle,
     OpenIssue,
+    OpenRevert,
     Rebase,
     Request,
     Retry,
+    RevertCommit,
+    Reverting,
     Say,
     SetState,
     StartAgent,
+    Withdraw,
 )
 from autoheal.follow_up import AGENT_STARTED
 from forge import markdown as md
@@ -37,10 +43,10 @@ def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
         case Rebase():
             writer.post_note(action.place.on, action.place.iid, marked(action.text, *action.markers))
             writer.rebase(action.place.iid)
+        case CreateBranch() | RevertCommit() | OpenRevert() | Withdraw():
+            _revert(action, state, writer)
         case Say():
-            if action.place.project_id:
-                writer = HealWriter(state.access.server.transport, action.place.project_id)
-            writer.post_note(action.place.on, action.place.iid, marked(action.text, *action.markers))
+            _say(action, state, writer)
         case Assign():
             writer.assign(action.place.on, action.place.iid, action.agent.id)
         case StartAgent():
@@ -53,6 +59,28 @@ def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
             writer.set_issue_state(action.place.iid, "close" if action.kind == "close" else "reopen")
         case _:
             assert_never(action)
+
+
+def _say(action: Say, state: ProjectState, writer: HealWriter) -> None:
+    text = action.text
+    if isinstance(action, Announce) and (failure := action.webhook.send(action.message)):
+        text = md.line(text, md.text(f"The call failed: {failure}."))
+    if action.place.project_id:
+        writer = HealWriter(state.access.server.transport, action.place.project_id)
+    writer.post_note(action.place.on, action.place.iid, marked(text, *action.markers))
+
+
+def _revert(action: Reverting, state: ProjectState, writer: HealWriter) -> None:
+    match action:
+        case CreateBranch():
+            writer.create_branch(action.branch, action.start)
+        case RevertCommit():
+            writer.revert(action.commit, action.branch)
+        case OpenRevert():
+            writer.open_merge_request(action.branch, state.default_branch, action.title, action.description)
+        case Withdraw():
+            writer.close_merge_request(action.place.iid)
+            _say(action, state, writer)
 
 
 def _request(request: Request, state: ProjectState, writer: HealWriter) -> None:
@@ -97,6 +125,8 @@ def _start_agent(action: StartAgent, state: ProjectState, writer: HealWriter) ->
         request = {
             "project": state.project.path_with_namespace,
             "branch": action.branch,
+            "new_branch": place.on == "issues"
+            and action.branch in (state.default_branch, *state.policy.repair_branches),
             "merge_request" if place.on == "merge_requests" else "issue": place.iid,
             "text": "\n\n".join(without_markers(text) for text in (about, action.request.body) if text),
         }

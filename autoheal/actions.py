@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from forge.facts import Note
 from forge.markdown import Markdown
+from forge.webhook import Webhook
 from forge.writers import Noteable
 from ledger.markers import Marker
 from rules.settings.agents import Agent
@@ -94,4 +95,43 @@ class SetState(Step):
     place: Place
 
 
-Action: TypeAlias = Idle | Say | Assign | StartAgent | Retry | Rebase | OpenIssue | SetState
+@dataclass(frozen=True, kw_only=True)
+class CreateBranch(Step):
+    kind: str = "revert"
+    branch: str
+    start: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RevertCommit(Step):
+    kind: str = "revert"
+    branch: str
+    commit: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenRevert(Step):
+    kind: str = "revert"
+    branch: str
+    title: str
+    description: Markdown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Withdraw(Say):
+    """Closes a revert's merge request, and says why."""
+
+    kind: str = "close"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Announce(Say):
+    """Calls the webhook, and then records that in a note."""
+
+    kind: str = "webhook"
+    webhook: Webhook
+    message: str
+
+
+Reverting: TypeAlias = CreateBranch | RevertCommit | OpenRevert | Withdraw
+Action: TypeAlias = Reverting | Idle | Say | Assign | StartAgent | Retry | Rebase | OpenIssue | SetState

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from autoheal.act import perform
-from autoheal.actions import Action, Idle, Place, Rebase, Retry, SetState
+from autoheal.actions import Action, Idle, Place, Rebase, Retry, Reverting, SetState
+from autoheal.branch import announce, revert
 from autoheal.branch import plan as branch_plan
 from autoheal.branch import read as branch_read
 from autoheal.budget import Budget
@@ -17,6 +18,7 @@ from autoheal.merge_request import plan as merge_request_plan
 from autoheal.merge_request import read as merge_request_read
 from forge.errors import GitLabError, LostReply, ServerDown, TokenRejected
 from forge.facts import MergeRequest
+from forge.webhook import Webhook
 from forge.writers import HealWriter
 from ledger.markers import StandsFor, described
 from ledger.pipelines import Failure
@@ -42,6 +44,7 @@ class Healer:
     state: ProjectState
     writer: HealWriter | None
     other_projects: Callable[[], Iterable[ProjectState]]
+    webhook: Webhook | None = None
     _diagnoses: dict[tuple[object, ...], list[Diagnosis]] = field(default_factory=dict)
     _retries_denied: set[int] = field(default_factory=set)
 
@@ -66,7 +69,12 @@ class Healer:
     def branch(self, name: str, owner: Agent | None) -> Iterator[Result]:
         def plan() -> list[Action]:
             case = branch_read.read_case(self.state, name, owner, self._diagnose)
-            return branch_plan.plan(case, self.state.policy, self._retries_denied)
+            return [
+                *announce.recoveries(self.state, case, self.webhook),
+                *branch_plan.plan(case, self.state.policy, self._retries_denied),
+                *announce.openings(self.state, case, self.webhook),
+                *revert.steps(self.state, case),
+            ]
 
         yield from self._settle(plan)
 
@@ -139,7 +147,7 @@ class Healer:
                 return None
             return Result(action, error=error)
         finally:
-            if isinstance(action, Retry | Rebase):
+            if isinstance(action, Retry | Rebase | Reverting):
                 self.state = self.state.fresh()
             elif action.place is None or action.place.on == "issues":
                 self.state.forget_issues()

@@ -76,6 +76,19 @@ class HealWriter(_Writer):
     def rebase(self, iid: int) -> None:
         self._write("PUT", f"merge_requests/{iid}/rebase", object)
 
+    def create_branch(self, branch: str, start: str) -> None:
+        self._write("POST", "repository/branches", object, branch=branch, ref=start)
+
+    def revert(self, commit: str, branch: str) -> None:
+        self._write("POST", f"repository/commits/{commit}/revert", object, branch=branch)
+
+    def open_merge_request(self, source: str, target: str, title: str, description: Markdown) -> None:
+        fields = {"title": _title(title), "description": _source(description), "remove_source_branch": True}
+        self._write("POST", "merge_requests", object, source_branch=source, target_branch=target, **fields)
+
+    def close_merge_request(self, iid: int) -> None:
+        self._write("PUT", f"merge_requests/{iid}", object, state_event="close")
+
     def start_pipeline(self, ref: str, variables: Mapping[str, str]) -> facts.Pipeline:
         listed = [{"key": key, "value": value} for key, value in variables.items()]
         return self._write("POST", "pipeline", facts.Pipeline, ref=ref, variables=listed)

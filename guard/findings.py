@@ -21,6 +21,8 @@ from rules.text import one_line
 from rules.words import Finding, GateResult, Outcome
 
 _MOST_ISSUES = 5
+_GATES_FOR_A_REVERT = ("human_only_files", "security_gate")
+"""The others would object to taking back tests, a task's status or a dependency, which is its purpose."""
 _EDITS = ("changed the description", "changed title from", "<div>changed title from", "<p>changed title from")
 
 
@@ -45,6 +47,8 @@ def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapsh
     held = list(_holds_of_running_gates(state, snapshot))
     found: dict[tuple[str, str, str, int], Observation] = {}
     for result in (*results, *held):
+        if snapshot.revert and result.gate not in _GATES_FOR_A_REVERT:
+            continue
         for finding in filter(lambda finding: finding.blocks, result.findings):
             observation = Observation(gate=result.gate, finding=finding, content_key=_key(finding, diff))
             place = (finding.code, finding.name, finding.path, finding.line)

@@ -17,6 +17,7 @@ from ledger.pushes import Whose
 from ledger.read.project import VERDICT_LABEL, ProjectState
 from rules.policy import Mode
 from rules.reasons import reason
+from rules.reverts import incident_of
 from rules.words import Verdict
 
 _MOST_READINGS = 5
@@ -44,7 +45,8 @@ class Guard:
 
     def judge(self, mr: MergeRequest, *, is_listed: bool = False) -> Judgement:
         """`mr` was just read, or `is_listed`: it comes from GitLab's cached list."""
-        if is_listed and self.state.policy.agents and self.state.may_be_agents(mr):
+        is_revert = incident_of(mr.source_branch) is not None
+        if is_listed and self.state.policy.agents and (is_revert or self.state.may_be_agents(mr)):
             mr = self.state.reader.merge_request(mr.iid)
         for readings_left in reversed(range(_MOST_READINGS)):
             snapshot = read_snapshot(self.state, mr)

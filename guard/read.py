@@ -14,6 +14,7 @@ from ledger.pipelines import Run
 from ledger.pushes import Authorship, Whose
 from ledger.read.pipelines import read_head_runs
 from ledger.read.project import ProjectState
+from ledger.read.reverts import read_revert
 from rules.policy import Policy
 
 _DAY = timedelta(days=1)
@@ -22,8 +23,10 @@ _DAY = timedelta(days=1)
 def read_snapshot(state: ProjectState, mr: MergeRequest) -> Snapshot:
     judged = mr.state == "opened" and bool(state.policy.agents)
     work = state.authorship(mr) if judged else Authorship(whose=Whose.PERSON)
+    revert = read_revert(state, mr, work) if judged else None
+    work = revert.work if revert else work
     snapshot = Snapshot(
-        now=state.now(), project=state.project, mr=mr, accounts=state.accounts, authorship=work
+        now=state.now(), project=state.project, mr=mr, accounts=state.accounts, authorship=work, revert=revert
     )
     if work.whose is Whose.PERSON:
         return snapshot

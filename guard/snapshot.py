@@ -13,6 +13,7 @@ from ledger.incidents import Incident
 from ledger.markers import Judged, Marked, Refusal, latest
 from ledger.pipelines import Run, retargeted_at
 from ledger.pushes import Authorship
+from ledger.read.reverts import Revert
 from rules.policy import Policy
 from rules.words import Finding
 
@@ -76,6 +77,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     mr: MergeRequest
     accounts: Accounts
     authorship: Authorship
+    revert: Revert | None = None
+    """Set for a merge request from a revert's branch. A proven one is judged as an agent's work is."""
     discussions: tuple[Discussion, ...] = ()
     label_events: tuple[LabelEvent, ...] = ()
     approvers: tuple[Approver, ...] = ()

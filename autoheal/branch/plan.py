@@ -100,9 +100,10 @@ def _carry_on(progress: Progress, breakages: list[Breakage], case: Case, policy:
         return [_close(place.iid)] if is_surplus else [_confirm(progress, breakages[0], case, policy)]
     ties: list[Action] = [tie(place.iid, mr.iid) for mr in progress.repairs if mr.iid not in incident.repairs]
     if progress.jobs_pass and not breakages:
+        told = policy.owners if policy.live.job in map(whole_name, incident.opened.jobs) else ()
         return [
             *ties,
-            resolve(incident, f"{listed(incident.opened.jobs)} has passed on {quoted(case.branch)}."),
+            resolve(incident, f"{listed(incident.opened.jobs)} has passed on {quoted(case.branch)}.", told),
         ]
     failed_again = next((each for each in breakages if each.commit in progress.failed_again_on), None)
     is_being_verified = progress.awaits_result and not (
@@ -219,8 +220,8 @@ def _evidence(breakage: Breakage) -> md.Markdown:
     return md.paragraphs(texts.failures(breakage.diagnoses), texts.history(breakage.history))
 
 
-def resolve(incident: Incident, why: str) -> Say:
-    text = md.line(md.own("**Resolved.**"), md.text(why))
+def resolve(incident: Incident, why: str, told: Collection[str] = ()) -> Say:
+    text = md.line(md.mention(told), md.own("**Resolved.**"), md.text(why))
     return Say(
         kind="resolve",
         summary=f"Resolved. {why}",

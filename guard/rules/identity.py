@@ -28,6 +28,8 @@ def reason_to_ignore(snapshot: Snapshot, policy: Policy) -> Reason | None:
 def pushes_are_proven(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """Fails closed: whatever kept the evidence from being read also ends here."""
     work, mr = snapshot.authorship, snapshot.mr
+    if snapshot.revert and snapshot.revert.flaw:
+        return  # That holds it, and says more.
     if (work.whose is not Whose.AGENT or snapshot.landing is None) and not mr.is_fork:
         message = f"The push events of {quoted(mr.source_branch)} do not lead from its creation to this head."
         yield reason("identity.unproven", message)
@@ -57,7 +59,7 @@ def foreign_commits(snapshot: Snapshot) -> tuple[str, ...]:
 def emails_are_its_own(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """An address proves nothing, but a stranger's counts against."""
     agents = list(filter(None, map(policy.agent, snapshot.authorship.agent_ids)))
-    if snapshot.landing and all(agent.emails for agent in agents):
+    if snapshot.landing and agents and all(agent.emails for agent in agents):
         known = {email.lower() for agent in agents for email in agent.emails}
         if strangers := [email for email in snapshot.landing.author_emails if email.lower() not in known]:
             yield reason("identity.foreign_email", f"It contains commits written by {listed(strangers)}.")

@@ -82,6 +82,8 @@ def not_handed_over(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
 
 
 def why_the_agent_will_not_act(snapshot: Snapshot, policy: Policy) -> str:
+    if snapshot.revert:
+        return "No agent mends the guard's revert."
     if hand_over := snapshot.attempts.hand_over(snapshot.head):
         return _HANDED_OVER[hand_over.why]
     agent = policy.agent(snapshot.authorship.agent_ids[-1]) if snapshot.authorship.agent_ids else None

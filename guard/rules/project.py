@@ -69,6 +69,8 @@ def no_other_merge_under_way(snapshot: Snapshot, policy: Policy) -> Iterator[Rea
 
 
 def _is_accepted_repair(snapshot: Snapshot, policy: Policy) -> bool:
+    if snapshot.revert:
+        return True  # Its own rule says whether it is still needed.
     repairs = snapshot.target.repairs
     return any(_bears_on(incident, snapshot) for incident in repairs) or (
         bool(repairs) and snapshot.is_approved(policy)

@@ -17,6 +17,7 @@ from mergeguard.cli.console import read_file
 from rules.documents import decode
 from rules.errors import MergeguardError
 from rules.policy import POLICY_PATH, Policy, parse_policy
+from rules.reverts import incident_of
 from rules.text import listed, quoted
 from rules.words import GateResult, Outcome
 
@@ -73,8 +74,15 @@ def run_check(options: Options, progress: Callable[[str, int, int], None], leave
             change = with_issue(_in_job(change, job, policy), job, policy)
             policy = policy.for_agent(policy.agent(job.user_id))
         change = _with_files(change, options)
-        results = tuple(run_gate(gate, change, policy) for gate in _chosen(options, policy))
+        results = tuple(_run(gate, change, policy) for gate in _chosen(options, policy))
         return Checked(base, head or "the working tree", source, len(diff.files), results)
+
+
+def _run(gate: Gate, change: Change, policy: Policy) -> GateResult:
+    """The name can be taken at its word, because the guard merges only a proven revert from such a branch."""
+    if gate in RUNNING_GATES and incident_of(change.branch) is not None:
+        return GateResult.skipped(gate.name, "This is the guard's revert, which only restores earlier code.")
+    return run_gate(gate, change, policy)
 
 
 def _policy(file: Path | None, repository: LocalRepository, base: str) -> tuple[Policy, str]:

@@ -8,6 +8,7 @@ from autoheal.actions import Idle
 from autoheal.healer import Healer, Result
 from forge.connection import HEAL_TOKEN
 from forge.facts import MergeRequest
+from forge.webhook import configured_webhook
 from forge.writers import HealWriter
 from ledger.read.project import ProjectState
 from mergeguard.cli.console import Console, Exit
@@ -54,7 +55,9 @@ class _Job:
                 f"{project.path_with_namespace}: verdicts cannot be read, only failed jobs. {remedy}"
             )
         writer = None if self.sweep.scope.dry_run else HealWriter(self.transport, project.id)
-        healer = Healer(state, writer, lambda: self.sweep.others(project))
+        healer = Healer(
+            state, writer, lambda: self.sweep.others(project), configured_webhook(self.console.warn)
+        )
         mrs: dict[int, MergeRequest | None] = (
             dict.fromkeys(sorted(iids - {_BRANCHES}))
             if iids

@@ -54,6 +54,19 @@ identity.foreign_email:
   meaning: A commit's author address is not among the agent's `emails`.
   remedy: Review and merge it by hand, or add the address to the agent's `emails`.
 
+revert.unproven:
+  verdict: hold
+  meaning: >-
+    It comes from a branch that is reserved for the guard's reverts, and is not proven to be one: somebody
+    else pushed to it, or merging it would not give exactly the revert.
+  remedy: Review and merge it by hand, or close it.
+revert.not_needed:
+  verdict: wait
+  deadline: long
+  meaning: A revert merges only while the live check's latest result is a failure of the target's present tip.
+  remedy: It merges if the live check fails on that commit, and is closed if it passes.
+  overdue: Run the live job on the default branch.
+
 done.still_working:
   verdict: wait
   meaning: A draft counts as done when the agent marks it ready or has not pushed for `quiet_minutes`.

@@ -21,6 +21,12 @@ class Method(StrEnum):
     POST = "POST"
 
 
+class RevertMode(StrEnum):
+    OFF = "off"
+    DRAFT = "draft"
+    MERGE = "merge"
+
+
 class LiveCheck(Section, frozen=True, kw_only=True):
     shorthand = "url"
     url: Annotated[Name, doc("A path under `live.url`, or a whole address. `$NAME` reads a variable.")]
@@ -101,6 +107,10 @@ class Live(Section, frozen=True, kw_only=True):
         Seconds, doc("The longest that one request may take, with its whole reply.")
     ] = 10
     max_reply_kb: Annotated[int, Meta(ge=1, le=65_536), doc("The most of a reply that is read.")] = 2048
+    revert: Annotated[
+        RevertMode,
+        doc("The revert of a failure's only suspect: a `draft` for a person, or one to `merge` when green."),
+    ] = RevertMode.DRAFT
 
     def __post_init__(self) -> None:
         _check_headers(self.headers)

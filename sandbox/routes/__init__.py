@@ -1,11 +1,12 @@
 """The REST API. Importing an area registers its routes."""
 
-from sandbox.routes import control, issues, merge_requests, notes, pipelines, projects, settings
+from sandbox.routes import commits, control, issues, merge_requests, notes, pipelines, projects, settings
 from sandbox.routes.control import CONTROL
 from sandbox.routes.router import job_user, serve, token
 
 __all__ = [
     "CONTROL",
+    "commits",
     "control",
     "issues",
     "job_user",

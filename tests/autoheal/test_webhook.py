@@ -1,0 +1,103 @@
+import json
+import threading
+
+import pytest
+
+from sandbox import Job
+from tests.support.team import INCIDENT, failing, pytest_log
+from tests.support.webapp import Page, web_app
+
+PATH = "/hooks/a-secret-path"
+OPENING = [*INCIDENT, "notice"]
+RECOVERY = ["resolved", "notice", "close"]
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    with web_app() as app:
+        app.pages[PATH] = Page("ok")
+        monkeypatch.setenv("MERGEGUARD_WEBHOOK", app.url + PATH)
+        yield app
+
+
+def messages(chat):
+    return [json.loads(request.body)["text"] for request in chat.asked(PATH)]
+
+
+def recover(team):
+    team.break_main(Job("test"), Job("e2e_live"))
+
+
+def test_the_opening_and_the_recovery_are_each_told_once(team, chat):
+    team.break_main(Job("test"), failing("e2e_live"))
+    team.heal(None, "--dry-run")
+    team.heal(writes=OPENING)
+    team.heal()
+    recover(team)
+    team.heal(writes=RECOVERY)
+    team.heal()
+
+    opening, recovery = messages(chat)
+    assert "the live check fails" in opening
+    assert recovery == f"`acme/shop`: the live check passes again. {team.project.web_url}/-/issues/1"
+    assert team.notes(team.project.issues[1], "resolved")[0].mentions == ["maintainer"]
+
+
+def test_an_ordinary_red_branch_is_not_told(team, chat):
+    team.break_main()
+    team.heal(writes=INCIDENT)
+    assert chat.requests == []
+
+
+@pytest.mark.parametrize("done", [1, 3, 4])
+def test_a_killed_run_neither_loses_nor_repeats_a_message(team, chat, done):
+    team.break_main(Job("test"), failing("e2e_live"))
+    team.run_until_killed("request-fix", done)
+    team.heal(writes=OPENING[done:])
+    recover(team)
+    team.run_until_killed("request-fix", 1)
+    team.heal(writes=RECOVERY[1:])
+    assert len(messages(chat)) == 2
+
+
+def test_the_recovery_is_told_after_a_person_closed_the_incident(team, chat):
+    team.break_main(Job("test"), failing("e2e_live"))
+    team.heal(writes=OPENING)
+    team.person.close(team.project.issues[1])
+    team.heal()
+    recover(team)
+    team.heal(writes=["notice"])
+    assert "passes again" in messages(chat)[1]
+
+
+def test_a_checks_name_cannot_mention_or_link(team, chat):
+    team.break_main(Job("test"), failing("e2e_live", log=pytest_log("test_a[<!channel>&@here]")))
+    team.heal(writes=OPENING)
+    assert "[&lt;!channel&gt;&amp;\N{FULLWIDTH COMMERCIAL AT}here]" in messages(chat)[0]
+
+
+@pytest.mark.parametrize(
+    "fault", ["answered 500", "answered 307", "did not answer", "not be reached", "not an HTTP"]
+)
+def test_a_failure_only_warns_and_never_shows_the_address(team, chat, monkeypatch, fault):
+    over = threading.Event()
+    chat.pages[PATH] = {
+        "answered 500": Page(PATH, 500),
+        "answered 307": Page("", 307, {"Location": f"{chat.url}/elsewhere"}),
+        "did not answer": Page(lambda _: over.wait(30)),
+    }.get(fault, Page(lambda _: None))
+    if fault == "did not answer":
+        monkeypatch.setattr("forge.webhook.TIMEOUT_SECONDS", 0.1)
+    if fault == "not an HTTP":
+        monkeypatch.setenv("MERGEGUARD_WEBHOOK", PATH)
+    team.break_main(Job("test"), failing("e2e_live"))
+
+    ran = team.heal(writes=OPENING)
+    over.set()
+
+    note = team.notes(team.project.issues[1], "notice")[0].body
+    assert fault in ran.stderr
+    assert fault in note
+    assert "secret" not in ran.stdout + ran.stderr + note
+    assert chat.asked("/elsewhere") == []
+    team.heal()
