@@ -19,7 +19,7 @@ prohibition: >-
   \b(do\ not|don'?t|never|(must|should|may|shall|will)\ not|(mustn|shouldn|won)'?t|no\ need\ to|not\ (allowed\ )?to|
   (do\ not|don'?t)\ (need|want|have)\ to|avoid|without|refrain\ from|not)\ (\w+ly\ |ever\ |even\ |also\ |yet\ |any\ )?
   (touch|chang|modif|edit|alter|add|updat|upgrad|downgrad|bump|remov|delet|drop|renam|introduc|install|pull|bring|
-  (re)?format|commit|check\ in|break|mess|rewrit|regenerat|us(e|ing)\b|depend|rel(y|ease)|mov|replac|new\b|run\ (the\ )?format)
+  (re)?format|commit|check\ in|break|mess|revert|rewrit|regenerat|us(e|ing)\b|depend|rel(y|ease)|mov|replac|new\b|run\ (the\ )?format)
   |^(please\ )?(no(?!\ longer)|avoid)\b|\b(do\ not|don'?t)\ (want|need)\b
   |\bno\ (new|extra|additional|other|further|unrelated|changes?|edits?|version|dependency|ci|formatting|reformatting|need)\b
   |\b(leave|keep|preserve|retain)\b(?!.*\b(in\ sync|up\ to\ date|updated)\b)|\b(except|other\ than|but\ not|instead\ of|rather\ than|without)\b|,\ not\b
@@ -62,7 +62,7 @@ families:
   locks: \b(updat|refresh|regenerat|sync|fix|add|commit|remov|delet|bump)\w*\b.{0,25}\block[\ -]?files?\b|\block[\ -]?file\ maintenance|go\ mod\ tidy
   version: >-
     \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|patch|minor|major|crate|gem|app|library|dev)\ )?version(\W*$|\ (to|number|and|for|in)\b)|
-    \bversion\ bump|\b(build|publish|release)\ (a\ )?new\ version\W*$|^(version\ |bump\w*\ (to\ )?)?v?\d+\.\d\S*$|\b(bump|prepare|cut|tag|publish|make|start)\w*\ (for\ )?(an?\ |the\ )?(\w+\ )?release\b|\breleas\w*\W+(version\ )?v?\d|
+    \bversion\ bump|\b(build|publish|release)\ (a\ )?new\ version\W*$|^(version\ |bump\w*\ (to\ )?)?v?\d+\.\d\S*(\ release\b|$)|\b(bump|prepare|cut|tag|publish|make|start)\w*\ (for\ )?(an?\ |the\ )?(\w+\ )?release\b|\breleas\w*\W+(version\ )?v?\d|
     \(release\)|^release\W*$|next\ development\ (iteration|version)
   formatting: >-
     \b(re-?format|auto-?format|re-?indent)\w*|\b(run|apply|use|adopt|with|using)\ (the\ |a\ )?(code\ |auto-?)?(formatter|formatting|black)\b|

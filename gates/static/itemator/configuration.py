@@ -61,6 +61,9 @@ class Configuration:
             return Kind.AGENT_INSTRUCTIONS
         return next((kind for kind in (Kind.CI, Kind.HOOK, Kind.CONFIG) if is_in(kind, path)), None)
 
+    def is_ruled_out(self, kind: Kind) -> bool:
+        return kind in self._ruled_out
+
     def file_extras(self, file: FileChange, kind: Kind) -> Iterator[Extra]:
         path = file.path
         tools = [] if kind is Kind.AGENT_INSTRUCTIONS else (places(kind).label(path) or "ci").split(", ")

@@ -53,6 +53,11 @@ class Difference:
         return all(one.indirect for one in (*self.old, *self.new)) and self.move is not Move.SOURCE
 
     @property
+    def brings_code(self) -> bool:
+        """From a package or a place that the file did not know."""
+        return self.move in (Move.ADDED, Move.SOURCE)
+
+    @property
     def new_sources(self) -> list[str]:
         return sorted(_sources(self.new) - _sources(self.old) - {""})
 
@@ -100,7 +105,7 @@ def spellings(package: Dependency) -> list[str]:
         artifact = name.rpartition(":")[2]
         names += [
             artifact,
-            re.sub(r"^maven-|-(maven|gradle)(?=-plugin)|-plugin(-gradle)?$|-java$", "", artifact),
+            re.sub(r"^maven-|-(maven|gradle)(?=-plugin)|-plugin(-gradle)?$|-java$|[-_]core$", "", artifact),
         ]
     elif re.fullmatch(r"(com|org|io|net)(\.[\w-]+){2,}", name):
         names.append(name.rpartition(".")[2])
@@ -122,7 +127,10 @@ def spellings(package: Dependency) -> list[str]:
 
 def is_named(difference: Difference, brief: Brief) -> bool:
     """Naming a package does not ask for it from a fork: the source has to be named too."""
-    if not brief.names(*spellings(difference.package), removal=difference.move is Move.REMOVED):
+    names = spellings(difference.package)
+    if not difference.brings_code:
+        names += _loose_spellings(difference.package.name)
+    if not brief.names(*names, removal=difference.move is Move.REMOVED):
         return False
     if difference.move is Move.ADDED and _is_unwanted(difference.package.name, brief):
         return False
@@ -130,6 +138,12 @@ def is_named(difference: Difference, brief: Brief) -> bool:
     if difference.package.is_registry or not foreign:
         return True
     return all(brief.names(*_source_names(source)) for source in foreign)
+
+
+def _loose_spellings(name: str) -> list[str]:
+    """Enough to point at a package that the project has. For a new one, they could name another package."""
+    bare = name.partition("/")[2] if name.startswith("@") else name.rpartition(":")[2]
+    return [bare, re.sub("[-_.]", "", bare), bare.replace("-", "::")]
 
 
 def _is_unwanted(name: str, brief: Brief) -> bool:
@@ -149,10 +163,14 @@ def moves_with(difference: Difference, named: set[Difference], brief: Brief) -> 
     if relatives := [other for other in named if family & _family(other.package)]:
         return any(_same_step(difference, other) for other in relatives)
     phrases, exact = [name for name in family if re.search("[ .]", name)], re.search(r"\d+\.\d+\.\d+", target)
-    names_target = difference.move is Move.VERSION and bool(exact and brief.requests(f"to {exact[0]}"))
+    names_target = difference.move is Move.VERSION and bool(
+        exact and brief.requests(exact[0], f"v{exact[0]}")
+    )
     # "Upgrade eslint" may have to be done through `grunt-eslint`.
+    tail = difference.package.name.rpartition("-")[2]
     return (
-        brief.requests(*family, difference.package.name.rpartition("-")[2])
+        brief.requests(*family, tail)
+        or (difference.move is Move.REMOVED and any(one.removes for one in brief.mentions(tail)))
         or brief.names(*phrases)
         or (names_target and not named)
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from forge.diff import Diff, FileChange
 from gates.static.itemator.brief import Brief, Clause
+from gates.static.itemator.consequences import Consequences
 from gates.static.itemator.dependencies import (
     Difference,
     Move,
@@ -16,7 +17,15 @@ from gates.static.itemator.dependencies import (
     moves_with,
     spellings,
 )
-from gates.static.itemator.extra import Extra, Kind, first_line, line_with, names_of, verb_for
+from gates.static.itemator.extra import (
+    MOST_LISTED_SINGLY,
+    Extra,
+    Kind,
+    first_line,
+    line_with,
+    names_of,
+    verb_for,
+)
 from gates.static.itemator.manifests import Format
 from gates.static.itemator.manifests.model import LOCAL, Manifest, Unreadable
 from rules.text import counted, listed, quoted
@@ -68,7 +77,10 @@ def parse_sides(diff: Diff, file: FileChange, kind: Format) -> Parsed:
 class Ecosystem:
     """The changed manifests and lock files of one package manager, which are judged together."""
 
-    def __init__(self, diff: Diff, files: list[Parsed], brief: Brief, routine: bool) -> None:
+    def __init__(
+        self, diff: Diff, files: list[Parsed], brief: Brief, consequences: Consequences, routine: bool
+    ) -> None:
+        self._consequences = consequences
         self._diff, self._brief, self._routine = diff, brief, routine
         self._manifests = [one for one in files if not one.format.is_lock]
         self._locks = [one for one in files if one.format.is_lock]
@@ -125,8 +137,19 @@ class Ecosystem:
             return True
         if self._brief.forbids(*spellings(difference.package)):
             return False
-        return self._is_asked_in_general(parsed, difference) or moves_with(
-            difference, self._named, self._brief
+        return (
+            self._is_asked_in_general(parsed, difference)
+            or moves_with(difference, self._named, self._brief)
+            or self._is_forced(parsed, difference)
+        )
+
+    def _is_forced(self, parsed: Parsed, difference: Difference) -> bool:
+        if difference.brings_code or self._routine:
+            return False
+        package = difference.package
+        names = [*spellings(package), package.name.partition(":")[0]]
+        return self._consequences.undoes(parsed.file.path) or (
+            difference.move is Move.REMOVED and self._consequences.drops_import(names)
         )
 
     def _is_asked_in_general(self, parsed: Parsed, difference: Difference) -> bool:
@@ -154,10 +177,10 @@ class Ecosystem:
             by_file.setdefault(parsed.file.path, []).append((parsed, difference))
         for group in by_file.values():
             parsed = group[0][0]
-            if len(group) > (_MOST_PACKAGES_LISTED_SINGLY if parsed.file.new else 1):
-                yield replace(self._whole_file(parsed, [found for _, found in group]), paths=followers)
-                continue
-            for _, found in group:
+            singly, together = _split([found for _, found in group], is_deleted=not parsed.file.new)
+            if together:
+                yield replace(self._whole_file(parsed, together), paths=followers)
+            for found in singly:
                 names = spellings(found.package)
                 needles = (found.package.name, *names[1:], found.versions[1], *found.new_sources)
                 line = line_with(self._diff, parsed.file, *needles)
@@ -187,8 +210,12 @@ class Ecosystem:
                 yield self._whole_file(lock, unasked)
         elif foreign:
             yield self._whole_file(lock, foreign)
-        elif not file.new or not self._was_edited:
+        elif not file.new or not (self._was_edited or self._only_sheds(lock)):
             yield from self._unexplained(lock, lock.differences)
+
+    def _only_sheds(self, lock: Parsed) -> bool:
+        """A feature that leaves a manifest takes its packages out of the lock file."""
+        return bool(self._manifests) and all(one.move is Move.REMOVED for one in lock.differences)
 
     def _is_moved(self, locked: Difference) -> bool:
         """The lock file takes a declared package from a place that no manifest gives for it."""
@@ -220,6 +247,15 @@ class Ecosystem:
             does = f"{verb_for(file)} {quoted(file.path)}, with {counted(len(found), 'package')}"
         aliases = (*names_of(file.path), *names[:1])
         return Extra(Kind.DEPENDENCY, file.path, file.path, does, first_line(self._diff, file), (), aliases)
+
+
+def _split(found: list[Difference], is_deleted: bool) -> tuple[list[Difference], list[Difference]]:
+    """Those to list singly, and those that are one decision. A new package does not hide among known ones."""
+    new = [one for one in found if one.brings_code]
+    known = [one for one in found if not one.brings_code]
+    if len(new) > _MOST_PACKAGES_LISTED_SINGLY:
+        return [], [*new, *known]
+    return (new, known) if len(known) > (1 if is_deleted else MOST_LISTED_SINGLY) else (found, [])
 
 
 def _is_routine(difference: Difference) -> bool:

@@ -9,6 +9,7 @@ from gates.static.itemator.api import api_extras, language_of
 from gates.static.itemator.brief import Brief
 from gates.static.itemator.clutter import Clutter
 from gates.static.itemator.configuration import Configuration
+from gates.static.itemator.consequences import Consequences
 from gates.static.itemator.extra import Extra, Kind, first_line, names_of, verb_for
 from gates.static.itemator.manifests import format_of
 from gates.static.itemator.packages import Ecosystem, Parsed, parse_sides
@@ -26,6 +27,7 @@ class Survey:
         self._most_bytes = settings.max_file_kib * 1024
         self._clutter = Clutter(self._diff, brief, self._most_bytes)
         self._configuration = Configuration(change, brief)
+        self._consequences = Consequences(self._diff, brief)
         self._formatting = brief.wants("formatting") and not brief.rules_out("formatting")
         self._parsed: list[Parsed] = []
         self._vendored: list[FileChange] = []
@@ -41,7 +43,14 @@ class Survey:
         found += self._package_extras()
         found += version_extras(self._diff, self._bumps, self._brief)
         readable = [file for file in self.plain if file.path not in moved]
-        return [*found, *api_extras(self._diff, readable, self._brief)]
+        found += api_extras(self._diff, readable, self._brief)
+        return [extra for extra in found if not self._is_part_of_undoing(extra)]
+
+    def _is_part_of_undoing(self, extra: Extra) -> bool:
+        """Packages are judged one by one, since even a revert may not bring one in unnamed."""
+        if extra.kind in (Kind.DEPENDENCY, Kind.UNREADABLE) or self._configuration.is_ruled_out(extra.kind):
+            return False
+        return all(map(self._consequences.undoes, (extra.path, *extra.paths)))
 
     def _file_extras(self, file: FileChange, is_moved: bool) -> Iterator[Extra]:
         path, is_sample = file.path, is_test_data_path(file.path)
@@ -115,7 +124,8 @@ class Survey:
             elif not parsed.fault:
                 yield from self._manifest_extras(parsed)
         ecosystems = [
-            Ecosystem(self._diff, files, self._brief, self._routine) for files in by_ecosystem.values()
+            Ecosystem(self._diff, files, self._brief, self._consequences, self._routine)
+            for files in by_ecosystem.values()
         ]
         for ecosystem in ecosystems:
             yield from ecosystem.extras()

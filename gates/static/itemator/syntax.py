@@ -1,16 +1,14 @@
-"""Syntax trees. A grammar is loaded when a file first needs it."""
+"""Reading syntax trees."""
 
 from collections.abc import Iterator
-from functools import cache
-from importlib import import_module
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-_LOADERS = {"typescript": "language_typescript", "tsx": "language_tsx"}
+from gates.grammars import parser
 
 
 def parse(language: str, source: bytes) -> Node:
-    return _parser(language).parse(source).root_node
+    return parser(language).parse(source).root_node
 
 
 def text_of(node: Node | None) -> str:
@@ -35,9 +33,3 @@ def depth_of(root: Node) -> int:
     while level := [child for node in level for child in node.children]:
         depth += 1
     return depth
-
-
-@cache
-def _parser(language: str) -> Parser:
-    grammar = import_module(f"tree_sitter_{'typescript' if language in _LOADERS else language}")
-    return Parser(Language(getattr(grammar, _LOADERS.get(language, "language"))()))

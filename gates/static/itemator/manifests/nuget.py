@@ -17,6 +17,8 @@ _REFERENCES = {
 }
 _OWN_VERSION = re.compile(r"(package|assembly|file|informational)?version(prefix|suffix)?")
 _DESCRIPTIVE = re.compile(r"package.*|description|authors|copyright|company|product|.*title|repository.*")
+# Visual Studio writes these for itself.
+_BOOKKEEPING = re.compile(r".*(visualstudio|tools|schema|product)version|project(type)?guids?")
 _FILE_ITEMS = {
     "compile",
     "none",
@@ -74,6 +76,8 @@ def _is_read(manifest: Manifest, element: Element, variables: Variables) -> bool
         manifest.keep({tag: value if "$(" in value else ""})
     elif element.tag in variables.used and value == variables.values[element.tag]:
         pass
+    elif _BOOKKEEPING.fullmatch(tag):
+        manifest.keep({tag: value})
     elif tag.endswith("version") and not tag.startswith(("lang", "target")):
         manifest.dependencies.append(Dependency(element.tag, value, aliases=(package_of(element.tag),)))
     elif _DESCRIPTIVE.fullmatch(tag):
