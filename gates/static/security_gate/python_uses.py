@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
-import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from gates.grammars import parser
 from gates.static.security_gate.ruff_scan import Flag
 
 UNVERIFIED = re.compile(r"verify *= *False\b")
@@ -38,7 +37,7 @@ class Use(NamedTuple):
 
 
 def uses_in(source: str, flags: Iterable[Flag]) -> list[Use]:
-    root = _parser().parse(source.encode()).root_node
+    root = parser("python").parse(source.encode()).root_node
     lines = source.split("\n")
 
     def point(row: int, column: int) -> tuple[int, int]:
@@ -152,8 +151,3 @@ def _arguments(code: Node) -> list[Node]:
 
 def _text(node: Node | None) -> str:
     return (node.text or b"").decode() if node else ""
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_python.language()))

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node as Raw
 
-from gates.static.test_integrity.syntax.lowering import Lowering, parser, parts, text_of
+from gates.grammars import parser
+from gates.static.test_integrity.syntax.lowering import Lowering, parts, text_of
 from gates.static.test_integrity.syntax.nodes import NOTHING, Node, Scope
 
 
@@ -207,8 +208,8 @@ class Language(NamedTuple):
 _BY_ENDING = {
     "py": Language(Python, "python"),
     **dict.fromkeys(("js", "jsx", "mjs", "cjs"), Language(JavaScript, "javascript")),
-    **dict.fromkeys(("ts", "mts", "cts"), Language(JavaScript, "typescript:typescript")),
-    "tsx": Language(JavaScript, "typescript:tsx"),
+    **dict.fromkeys(("ts", "mts", "cts"), Language(JavaScript, "typescript")),
+    "tsx": Language(JavaScript, "tsx"),
     "go": Language(Go, "go"),
     "java": Language(Java, "java"),
     "rb": Language(Ruby, "ruby"),

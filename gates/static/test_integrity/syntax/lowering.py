@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib import import_module
 from typing import ClassVar
 
-import tree_sitter
 from tree_sitter import Node as Raw
 
 from gates.static.test_integrity.syntax.nodes import NOTHING, Node, Scope
@@ -30,13 +28,6 @@ _PARAMETER_NAME = ("name", "pattern", "left")
 
 class TooDeepError(Exception):
     pass
-
-
-@cache
-def parser(grammar: str) -> tree_sitter.Parser:
-    module, _, variant = grammar.partition(":")
-    load = getattr(import_module(f"tree_sitter_{module}"), f"language_{variant}" if variant else "language")
-    return tree_sitter.Parser(tree_sitter.Language(load()))
 
 
 @cache
