@@ -1,6 +1,6 @@
 """The story, in order. Each chapter has a stage of its own, so none depends on another."""
 
-from mergeguard.demo.chapters import broken, ci_file, extra, good, hollow, person
+from mergeguard.demo.chapters import broken, ci_file, extra, good, hollow, live, person, tasks
 from mergeguard.demo.script import Chapter
 
 CHAPTERS = (
@@ -10,4 +10,6 @@ CHAPTERS = (
     Chapter("person", "A person's merge request is left alone", person.play),
     Chapter("extra", "What nobody asked for waits for a person", extra.play),
     Chapter("hollow", "A test that proves nothing is caught", hollow.play),
+    Chapter("live", "A bug that reaches production is repaired", live.play),
+    Chapter("tasks", "Three dependent tasks land in order", tasks.play),
 )
