@@ -31,7 +31,7 @@ class Queue:
     tasks: Tasks
     filings: dict[str, list[Filing]]
     work: dict[str, list[MergeRequest]]
-    """By task, the merge requests that name it or its issue."""
+    """By task, the merge requests that name it or its issue: the agents', and all that are merged."""
     doubts: dict[str, Doubt]
     freezes: tuple[str, ...]
 
@@ -47,7 +47,10 @@ def read_queue(state: ProjectState, *, thorough: bool) -> Queue:
     since = min((each.issue.created_at for each in counting), default=None)
     recent = state.reader.merge_requests("all", updated_after=since.isoformat()) if since else []
     own = [mr for mr in recent if mr.target_branch == state.default_branch and not mr.is_fork]
-    work = {each.key: [mr for mr in own if is_for(mr, each)] for each in counting}
+    work = {
+        each.key: [mr for mr in own if is_for(mr, each) and (mr.state == "merged" or state.may_be_agents(mr))]
+        for each in counting
+    }
     done = [task.key for task in tasks if task.key in blockers and task.status is Status.DONE]
     merged = sorted((mr for mr in own if mr.state == "merged"), key=lambda mr: mr.merged_at or mr.updated_at)
     verifier = _Verifier(state, tip, merged, _last_verified(state) if done else None)

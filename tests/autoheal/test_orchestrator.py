@@ -243,7 +243,9 @@ def test_the_daily_cap_holds_a_task_back_until_there_is_room(team):
 
 def test_a_task_that_the_agent_never_takes_reaches_a_person_and_keeps_its_place(team, issue):
     team.person.push("main", task_file("T-3"))
-    team.wait(hours=3)
+    team.wait(hours=2)
+    team.agent_opens(by=team.person, description="This is unlike #1")
+    team.wait(hours=1)
     orchestrate(team, writes=["handed_over"])
     assert team.notes(issue, "handed_over")[0].mentions == ["maintainer"]
     assert orchestrate(team)["T-3"].startswith("queued")
