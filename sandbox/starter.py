@@ -13,6 +13,7 @@ agents:
   - {{id: {agent.id}, username: {agent.username}}}
 required_jobs: [test]
 owners: [{person.username}]
+guard_accounts: [{merge_bot.id}, {heal_bot.id}]
 """
 CI_FILE = """\
 workflow:
@@ -114,7 +115,7 @@ def start(gitlab: GitLab) -> Starter:
     merge_bot, heal_bot = gitlab.add_user("merge-bot", bot=True), gitlab.add_user("heal-bot", bot=True)
     agent, person = gitlab.add_user("coding-agent", bot=True), gitlab.add_user("maintainer")
     files = {
-        ".mergeguard.yml": POLICY.format(agent=agent, person=person),
+        ".mergeguard.yml": POLICY.format(agent=agent, person=person, merge_bot=merge_bot, heal_bot=heal_bot),
         ".gitlab-ci.yml": CI_FILE,
         "README.md": "# shop\n\nPrices for a shopping cart.\n",
         "shop/__init__.py": "",
