@@ -4,7 +4,7 @@ READY := .venv/.installed
 # Later versions crash on Node 20.
 CI_LOCAL := gitlab-ci-local@4.73.0
 
-.PHONY: demo test lint install tools constraints
+.PHONY: demo test lint docs install tools constraints
 
 demo: $(READY)
 	@$(BIN)/mergeguard demo
@@ -19,6 +19,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(READY)
+	$(BIN)/python -m tools.reference
 
 install: $(READY)
 

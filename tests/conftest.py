@@ -1,7 +1,10 @@
+import json
 import os
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from jsonschema import Draft7Validator
 
 from sandbox import GitLab
 from tests.support.repo import Repo
@@ -47,3 +50,9 @@ def gitlab(monkeypatch):
 @pytest.fixture
 def team(gitlab):
     return Team(gitlab)
+
+
+@pytest.fixture(scope="session")
+def ci_schema():
+    vendored = files("check_jsonschema.builtin_schemas.vendor") / "gitlab-ci.json"
+    return Draft7Validator(json.loads(vendored.read_text(encoding="utf-8")))

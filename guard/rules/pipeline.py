@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from forge.facts import Job
 from guard.snapshot import Snapshot
 from ledger.pipelines import FINISHED, PROVING_SOURCES, Failure, Run, failures, is_named, missing_parts
-from rules.policy import Policy
+from rules.policy import RUNNING_GATE_JOBS, Policy
 from rules.reasons import Reason, reason
 from rules.text import listed, quoted, shortened
 
@@ -59,7 +59,9 @@ def required_jobs_passed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]
         return
     jobs = [job for top in proving for run in top.family() for job in run.jobs]
     for name in _required(snapshot, policy):
-        for part in missing_parts(name, jobs):
+        # A shard of a running gate passes without a score: only the job that combines them counts.
+        counting = [job for job in jobs if job.name == name or name not in RUNNING_GATE_JOBS]
+        for part in missing_parts(name, counting):
             yield reason("pipeline.job_missing", f"The required job {quoted(part)} is not in the pipeline.")
         for job in jobs:
             if is_named(job.name, [name]) and job.status not in ("success", "failed"):

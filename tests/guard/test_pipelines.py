@@ -103,7 +103,8 @@ def test_a_policy_that_requires_no_job_merges_nothing(team):
 
 def test_a_running_gate_that_blocks_is_required_by_name(team):
     team.set_policy(gates={"mutation_gate": "block", "red_check": "warn"})
-    judged = team.guard(team.agent_opens(), writes=HOLD)
+    shards = [Job("mutation_gate 1/2"), Job("mutation_gate 2/2")]
+    judged = team.guard(team.agent_opens(jobs=[Job("test"), *shards]), writes=HOLD)
     assert judged.outcome == ("hold", "pipeline.job_missing")
     assert "`mutation_gate`" in judged.messages
 

@@ -3,11 +3,9 @@
 import json
 import re
 import zipfile
-from importlib.resources import files
 
 import pytest
 import yaml
-from jsonschema import Draft7Validator
 
 from rules.policy import parse_policy
 from tests.support.ci_local import TEMPLATES, documented_examples
@@ -39,20 +37,14 @@ def filled(node, values):
     return values[whole[1]] if whole else INPUT.sub(lambda found: str(values[found[1]]).lower(), node)
 
 
-@pytest.fixture(scope="module")
-def schema():
-    vendored = files("check_jsonschema.builtin_schemas.vendor") / "gitlab-ci.json"
-    return Draft7Validator(json.loads(vendored.read_text(encoding="utf-8")))
-
-
 @pytest.mark.parametrize("name", CI_FILES)
-def test_it_is_valid_against_gitlabs_schema(schema, name):
+def test_it_is_valid_against_gitlabs_schema(ci_schema, name):
     inputs, body = parts(name)
     jobs = filled(body, {key: spec.get("default", REQUIRED.get(key)) for key, spec in inputs.items()})
 
-    schema.validate({"spec": {"inputs": inputs}})
+    ci_schema.validate({"spec": {"inputs": inputs}})
     # The schema lets anything pass in a hidden job.
-    schema.validate({key.replace(".", "hidden_"): value for key, value in jobs.items()})
+    ci_schema.validate({key.replace(".", "hidden_"): value for key, value in jobs.items()})
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
