@@ -17,7 +17,7 @@ spec:
       type: boolean
       default: true
     scans:
-      description: Paths of scanners' reports for security_gate, with spaces between them.
+      description: Paths of scanners' reports, with spaces between them. They add the job `security_gate`.
       default: ""
       regex: ^[A-Za-z0-9_./ -]*$
     scan_jobs:
@@ -207,6 +207,25 @@ mergeguard_gates:
     - *launcher
     - *check
     - mergeguard_check --static --code-quality gl-code-quality-report.json --reports mergeguard-reports
+
+# The guard has no scanner's report, so the policy requires this job. It cannot require `mergeguard_gates`, which does
+# not pass while a gate holds for a person. No cache, which any merge request could write.
+security_gate:
+  extends:
+    - .mergeguard_gate
+    - .mergeguard_gates_cache_false
+  image: $[[ inputs.image ]]
+  inherit:
+    default: [tags]
+  needs: $[[ inputs.scan_jobs ]]
+  variables:
+    MERGEGUARD_SCANS: $[[ inputs.scans ]]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" && "$[[ inputs.scans ]]" != ""
+  script:
+    - *launcher
+    - *check
+    - mergeguard_check --gate security_gate --code-quality gl-code-quality-report.json --reports mergeguard-reports
 
 # The guard requires `mutation_gate` and `red_check` by name, and reads mergeguard-reports/NAME.json.
 mutation_gate:

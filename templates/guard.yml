@@ -27,6 +27,10 @@ spec:
       description: Seconds, at most 600, that a job polls for what clears by itself, such as the ringing pipeline.
       type: number
       default: 120
+    shards:
+      description: Jobs, at most 50, that share the projects. Above 1, they run in place of `merge_guard`.
+      type: number
+      default: 1
     orchestrator:
       description: Add the job `orchestrator`, which files the next task.
       type: boolean
@@ -194,6 +198,10 @@ merge_guard:
   <<: *evidence
   resource_group: mergeguard-merge
   needs: []
+  rules:
+    - *only_the_protected_branch
+    - if: '"$[[ inputs.shards ]]" == "1"'
+      when: always
   script:
     - *launcher
     - *sweep
@@ -201,12 +209,24 @@ merge_guard:
       mergeguard_sweep merge-guard --wait "$MERGEGUARD_WAIT"
       --save-snapshots mergeguard-evidence --save-traces mergeguard-evidence
 
+# A project's id decides its shard, so all who merge into one project wait in the same resource group.
+merge_guard_shard:
+  extends: merge_guard
+  parallel: $[[ inputs.shards ]]
+  resource_group: mergeguard-merge-$CI_NODE_INDEX
+  rules:
+    - *only_the_protected_branch
+    - if: '"$[[ inputs.shards ]]" != "1"'
+      when: always
+
+# Never in shards, which could together pass the cap on the group's open issues.
 request_fix:
   extends: .mergeguard_trusted
   <<: *evidence
   resource_group: mergeguard-heal
   needs:
-    - {job: merge_guard, artifacts: false}
+    - {job: merge_guard, artifacts: false, optional: true}
+    - {job: merge_guard_shard, artifacts: false, optional: true}
   script:
     - *launcher
     - *sweep

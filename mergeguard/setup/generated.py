@@ -81,6 +81,7 @@ def guard_pipeline(includes: Includes, group: str | None, projects: Sequence[str
         "source": includes.source,
         "group": group,
         "projects": " ".join(projects),
+        "cache": True,
         "shards": shards if shards > 1 else None,
     }
     entry = includes.entry("guard", {name: value for name, value in inputs.items() if value})

@@ -19,7 +19,9 @@ _PIPELINES = 5
 _AGENT_NAME = re.compile(
     r"^(duo|ai)-|(^|[-_.])(agent|bot|codex|copilot|renovate|dependabot)($|[-_.])|claude-?code"
 )
-_OWN_JOBS = frozenset({"mergeguard_gates", "mergeguard_ring", "mutation_shard", *RUNNING_GATE_JOBS})
+_OWN_JOBS = frozenset(
+    {"mergeguard_gates", "mergeguard_ring", "mutation_shard", "e2e_live", *RUNNING_GATE_JOBS}
+)
 
 
 class Proposals:

@@ -1,112 +1,16 @@
 """The documented CI files and the shipped templates, run by gitlab-ci-local against the sandbox."""
 
-import shutil
-from dataclasses import dataclass
-from pathlib import Path
-
 import pytest
 
 from mergeguard.demo import shop
 from rules.group_policy import GROUP_POLICY_PATH
-from sandbox import GitLab
-from tests.support.ci_local import TEMPLATES, CiLocal, documented_examples, require_ci_local, with_inputs
-from tests.support.team import Team
+from sandbox import Job
+from tests.support.company import GOOD
 from tests.support.webapp import Page, web_app
-from tests.support.wheels import ROOT, git_source, repack_dependencies
+from tests.support.wheels import ROOT
 
 # One worker runs them all, so that the tool is installed once.
 pytestmark = pytest.mark.xdist_group("templates")
-
-APPLICATION, GUARD = documented_examples()
-GOOD = {"shop/discount.py": shop.DISCOUNT, "tests/test_discount.py": shop.DISCOUNT_TEST}
-FOREIGN = "raise SystemExit('The tool imported the project.')\n"
-AWKWARD = {
-    "rules/__init__.py": FOREIGN,
-    "venv.py": FOREIGN,
-    "pip/__init__.py": FOREIGN,
-    "pip.conf": "[global]\nrequire-hashes = true\n",
-}
-AWKWARD_VARIABLES = {"PYTHONPATH": ".", "PIP_CONFIG_FILE": "$CI_PROJECT_DIR/pip.conf", "PIP_USER": "1"}
-
-
-@dataclass
-class Tool:
-    wheels: Path
-    source: str
-    cache: Path | None = None
-    first_run: object = None
-
-
-class Company:
-    """An application project and a guard project, set up as the docs say."""
-
-    def __init__(self, team, tool, folder):
-        self.team, self.tool = team, tool
-        self.ci = CiLocal(folder, tool.wheels, tool.cache)
-        self.guard = team.gitlab.add_project("acme/guard", files={"README.md": "The guard.\n"})
-        self.guard.add_member(team.person_user, 40)
-        self.guard.ci_pipeline_variables_minimum_override_role = "no_one_allowed"
-        self.guard.ci = team.project.ci = lambda request: [] if request.source == "trigger" else None
-        self.trigger_token = self.guard.add_trigger(team.person_user)
-        self.set_up_guard()
-        self.set_up_application()
-
-    def set_up_guard(self, files=(), **inputs):
-        ci_file = with_inputs(GUARD, guard={"source": self.tool.source, "wait": 30, **inputs})
-        self.guard.as_user(self.team.person_user).push(
-            "main", {**TEMPLATES, **dict(files), ".gitlab-ci.yml": ci_file}
-        )
-
-    def set_up_application(self, **gates):
-        source = {"source": self.tool.source}
-        ring = {"user_ids": f"{self.team.agent_user.id}|{self.team.heal_bot.id}"}
-        gates = {**source, "cache_running_gates": True, **gates}
-        ci_file = with_inputs(APPLICATION, gates=gates, e2e_live=source, ring=ring)
-        ci_file = ci_file.replace("pip install pytest coverage", "export FROM_SETUP=yes")
-        files = {"conftest.py": "import os\n\nassert os.environ['FROM_SETUP']\n", ".gitlab-ci.yml": ci_file}
-        self.team.person.push("main", {**shop.FILES, **TEMPLATES, **files})
-
-    def agent_proposes(self, files):
-        issue = self.team.person.open_issue(*shop.DISCOUNT_ISSUE)
-        return self.team.agent_opens(files, jobs=[], description=f"Closes {issue.reference}")
-
-    def application_runs(self, subject, *only, source=None, **variables):
-        pipeline = self.team.project.add_pipeline(subject, source=source)
-        return self.ci.run(pipeline, *only, **{"MERGEGUARD_TRIGGER_TOKEN": self.trigger_token} | variables)
-
-    def guard_runs(self, pipeline=None, **variables):
-        """The pipeline that the last ring started, with the inputs that it sent."""
-        return self.ci.run(pipeline or self.guard.pipelines[-1], **self.team.environment | variables)
-
-    @property
-    def rings(self):
-        return [each.params for each in self.team.gitlab.requests if each.path.endswith("/trigger/pipeline")]
-
-
-@pytest.fixture(scope="module")
-def tool(tmp_path_factory):
-    """Installs for real, in a project that gets in the way. The other tests start from that job's cache."""
-    require_ci_local()
-    folder = tmp_path_factory.mktemp("tool")
-    (wheels := folder / "wheels").mkdir()
-    repack_dependencies(wheels, "hatchling")
-    tool = Tool(wheels, git_source(folder / "mergeguard"))
-    with GitLab() as gitlab:
-        company = Company(Team(gitlab), tool, folder / "ci")
-        company.team.person.push("main", AWKWARD)
-        mr = company.agent_proposes({**GOOD, "requirements.txt": "babel==2.17.0\nflask==3.1.0\n"})
-        tool.first_run = company.application_runs(mr, "mergeguard_gates", **AWKWARD_VARIABLES)
-    tool.cache = tool.first_run.state / "cache/mergeguard-gates"
-    assert list(tool.cache.glob(".mergeguard-cache/*.tar")), tool.first_run.output
-    yield tool
-    shutil.rmtree(folder)
-
-
-@pytest.fixture
-def company(team, tool, tmp_path):
-    yield Company(team, tool, tmp_path / "ci")
-    assert list((tmp_path / "ci/tmp").glob("mergeguard-*/pyvenv.cfg")) == []
-    shutil.rmtree(tmp_path / "ci")
 
 
 def test_the_tool_installs_in_a_project_that_shadows_it_and_a_hold_is_a_warning(tool):
@@ -256,3 +160,28 @@ def test_this_repository_runs_every_gate_on_its_merge_requests(team, company):
     pipeline = team.project.add_pipeline(company.agent_proposes(GOOD))
 
     assert company.ci.jobs_of(pipeline) == ["mergeguard_gates", "mutation_gate", "red_check", "test"]
+
+
+def test_shards_stand_in_for_the_one_job_and_only_the_projects_own_merges(team, company):
+    company.set_up_guard(shards=2)
+    mr = team.agent_opens(jobs=[Job("test")])
+
+    guard = company.guard_runs(company.guard.add_pipeline("main", source="schedule", user=team.person_user))
+
+    shards = [job.log for name, job in sorted(guard.jobs.items()) if name.startswith("merge_guard_shard")]
+    assert set(guard.exit_codes.values()) == {0}
+    assert len(guard.jobs) == 3
+    assert [f"acme/shop!{mr.iid}" in log for log in shards] == [
+        index == team.project.id % 2 for index in (0, 1)
+    ]
+    assert mr.merged
+
+
+def test_scans_get_a_job_of_their_own_that_fails_without_the_report(team, company):
+    team.set_policy(gates={"security_gate": {"expected_reports": ["sast"]}})
+    company.set_up_application(scans="gl-sast-report.json")
+
+    ran = company.application_runs(company.agent_proposes(GOOD), "security_gate")
+
+    assert ran.exit_codes == {"security_gate": 2}
+    assert "gl-sast-report.json" in ran.report("security_gate", "security_gate")["findings"][0]["message"]

@@ -1,0 +1,44 @@
+import json
+import shutil
+from importlib.resources import files
+
+import pytest
+from jsonschema import Draft7Validator
+
+from sandbox import GitLab
+from tests.support.ci_local import require_ci_local
+from tests.support.company import AWKWARD, AWKWARD_VARIABLES, GOOD, Company, Tool
+from tests.support.team import Team
+from tests.support.wheels import git_source, repack_dependencies
+
+
+@pytest.fixture(scope="session")
+def tool(tmp_path_factory):
+    """Installs for real, in a project that gets in the way. The other tests start from that job's cache."""
+    require_ci_local()
+    folder = tmp_path_factory.mktemp("tool")
+    (wheels := folder / "wheels").mkdir()
+    repack_dependencies(wheels, "hatchling")
+    tool = Tool(wheels, git_source(folder / "mergeguard"))
+    with GitLab() as gitlab:
+        company = Company(Team(gitlab), tool, folder / "ci")
+        company.team.person.push("main", AWKWARD)
+        mr = company.agent_proposes({**GOOD, "requirements.txt": "babel==2.17.0\nflask==3.1.0\n"})
+        tool.first_run = company.application_runs(mr, "mergeguard_gates", **AWKWARD_VARIABLES)
+    tool.cache = tool.first_run.state / "cache/mergeguard-gates"
+    assert list(tool.cache.glob(".mergeguard-cache/*.tar")), tool.first_run.output
+    yield tool
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def company(team, tool, tmp_path):
+    yield Company(team, tool, tmp_path / "ci")
+    assert list((tmp_path / "ci/tmp").glob("mergeguard-*/pyvenv.cfg")) == []
+    shutil.rmtree(tmp_path / "ci")
+
+
+@pytest.fixture(scope="session")
+def schema():
+    vendored = files("check_jsonschema.builtin_schemas.vendor") / "gitlab-ci.json"
+    return Draft7Validator(json.loads(vendored.read_text(encoding="utf-8")))

@@ -1,0 +1,85 @@
+"""Follows docs/quick-start.md on an empty group, and runs what `init` wrote with gitlab-ci-local."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+import yaml
+
+from tests.support.ci_local import CiLocal
+from tests.support.newcomer import APPLICATION, SOURCE, Newcomer
+from tests.support.wheels import ROOT
+
+pytestmark = pytest.mark.xdist_group("templates")
+
+BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/quick-start.md").read_text(), re.DOTALL)
+_, EXPORTS, SET_GUARD_UP, SET_APPLICATION_UP, CHECK = BLOCKS
+
+
+def follow(new, block, source, cwd=None):
+    """This copy is installed from no address, and here is no terminal to ask on."""
+    for program, *words in map(shlex.split, block.splitlines()):
+        if program == "git":
+            new.git(*words, cwd=cwd)
+        else:
+            more = ["--source", source] if words[0] == "init" else []
+            ran = new.run(*words, *more, *(["--yes"] if words[1] == "guard" else []), cwd=cwd)
+    return ran
+
+
+def stored(variables):
+    return {each.key: each.value for each in variables}
+
+
+def test_from_an_empty_group_to_an_agents_merge_request_merged(gitlab, tool, tmp_path):
+    new, ci = Newcomer(gitlab, tmp_path), CiLocal(tmp_path / "ci", tool.wheels, tool.cache)
+    assert re.findall(r"export (\w+)=", EXPORTS) == list(new.environment)
+    follow(new, SET_GUARD_UP, tool.source)
+    shop = gitlab.add_project("acme/shop", APPLICATION, default_branch="trunk")
+    follow(new, SET_APPLICATION_UP, tool.source, cwd=new.clone(shop))
+    shop.only_allow_merge_if_pipeline_succeeds = shop.only_allow_merge_if_all_discussions_are_resolved = True
+    assert "0 failures, 0 warnings, 0 unknown" in follow(new, CHECK, tool.source).stdout
+
+    new.guard.ci = lambda request: []
+    agent = shop.as_user(new.agent)
+    agent.push("raise-x", {"app.py": "x = 2\n"}, "Raise x in app.py")
+    mr = agent.open_merge_request("raise-x", "Draft: Raise x in app.py", pipeline=False)
+    application = ci.run(shop.add_pipeline(mr), **stored(gitlab.group_variables["acme"]))
+    gitlab.clock.advance(minutes=3)
+    [rung] = new.guard.pipelines[-1:]
+    guard = ci.run(rung, **stored(new.guard.variables))
+
+    assert application.exit_codes == {"test": 0, "mergeguard_gates": 0, "mergeguard_ring": 0}
+    assert (rung.source, rung.inputs) == ("trigger", {"hint_project": shop.id, "hint_mr": mr.iid})
+    assert guard.exit_codes == {"merge_guard": 0, "request_fix": 0}
+    assert shop.read("trunk", "app.py") == "x = 2\n"
+    assert "0 failures, 0 warnings, 0 unknown" in follow(new, CHECK, tool.source).stdout
+    shutil.rmtree(tmp_path / "ci")
+
+
+@pytest.mark.parametrize("options", [[], ["--components", "tools/mergeguard@v1"]])
+def test_what_init_writes_is_valid_and_gives_the_templates_inputs_that_they_take(
+    gitlab, tmp_path, schema, options
+):
+    new = Newcomer(gitlab, tmp_path)
+    new.init_guard("--yes", "--shards", "3", *options)
+    checkout = new.clone(gitlab.add_project("acme/shop", APPLICATION))
+    ring = ["--agent", "coding-agent", "--guard-project", "acme-guard/guard"]
+    new.run("init", "--source", SOURCE, *ring, *options, cwd=checkout)
+    texts = [(checkout / name).read_text() for name in (".gitlab-ci.yml", ".gitlab/mergeguard.yml")]
+    texts.append(re.sub(r"\$\[\[.*\]\]", "0", new.guard.read("main", ".gitlab-ci.yml")))
+
+    documents = [document for text in texts for document in yaml.safe_load_all(text)]
+
+    for document in documents:
+        schema.validate(document)
+    entries = [entry for document in documents for entry in document.get("include", ()) if "inputs" in entry]
+    assert len(entries) == 3
+    for entry in entries:
+        name = re.search(r"/(\w+)(@v1|\.yml)$", entry.get("local") or entry["component"])[1]
+        taken = next(yaml.safe_load_all((ROOT / f"templates/{name}.yml").read_text()))["spec"]["inputs"]
+        assert {key for key in taken if "default" not in taken[key]} <= set(entry["inputs"]) <= set(taken)
+        assert all(
+            re.search(taken[key].get("regex", ""), str(value)) for key, value in entry["inputs"].items()
+        )
