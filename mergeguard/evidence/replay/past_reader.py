@@ -67,8 +67,8 @@ class PastReader(ProjectReader):
     def issue_notes(self, iid: int) -> tuple[facts.Note, ...]:
         return self._notes_then(super().issue_notes(iid), f"#{iid}")
 
-    def label_events(self, iid: int) -> list[facts.LabelEvent]:
-        return [event for event in super().label_events(iid) if event.created_at <= self._moment]
+    def label_events(self, iid: int, on: str = "merge_requests") -> list[facts.LabelEvent]:
+        return [event for event in super().label_events(iid, on) if event.created_at <= self._moment]
 
     def approvers(self, iid: int) -> tuple[facts.Approver, ...]:
         return tuple(each for each in super().approvers(iid) if not self._is_later(each.approved_at))
