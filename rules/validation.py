@@ -140,7 +140,7 @@ def _plain_scalar(text: str, schema: Schema) -> Any:
         return next((choice for choice in schema["enum"] if _alike(str(choice), word)), text)
     if wanted in ("integer", "number") and re.fullmatch(r"[+-]?[0-9]{1,18}(\.0+)?", word):
         return int(word.partition(".")[0])
-    if wanted == "number" and re.fullmatch(r"[+-]?[0-9]{0,18}\.[0-9]{1,18}", word):
+    if wanted == "number" and re.fullmatch(r"[+-]?[0-9]{0,18}\.?[0-9]{1,24}([eE][+-]?[0-9]{1,2})?", word):
         return float(word)
     if wanted == "boolean":
         return _BOOLEANS.get(word.lower(), text)

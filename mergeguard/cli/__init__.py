@@ -6,6 +6,7 @@ from mergeguard.cli.check import check
 from mergeguard.cli.completion import completion
 from mergeguard.cli.demo import demo
 from mergeguard.cli.doctor import doctor
+from mergeguard.cli.drill import drill
 from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
 from mergeguard.cli.init import init
@@ -30,6 +31,7 @@ cli.add_command(check)
 cli.add_command(completion)
 cli.add_command(demo)
 cli.add_command(doctor)
+cli.add_command(drill)
 cli.add_command(e2e_live)
 cli.add_command(explain)
 cli.add_command(replay)

@@ -26,10 +26,20 @@ class Clone:
         folder.mkdir()
         self.git("clone", "--quiet", project.http_url, ".")
 
-    def git(self, *arguments: str) -> None:
+    def git(self, *arguments: str) -> str:
         done = self._shell.run("git", *arguments, inside=self.folder, variables=self._variables)
         if done.returncode:
             raise OffScript(f"`git {arguments[0]}` failed: {done.stderr.strip()}")
+        return done.stdout.strip()
+
+    def write(self, files: Mapping[str, str | None]) -> None:
+        """None deletes the file."""
+        for path, text in files.items():
+            if text is None:
+                (self.folder / path).unlink(missing_ok=True)
+            else:
+                (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (self.folder / path).write_text(text, encoding="utf-8")
 
 
 class Player:
@@ -51,14 +61,12 @@ class Player:
     def says(self, text: str, *details: str) -> None:
         self._tell(Step(self.role, text, details=details))
 
-    def push(self, branch: str, files: Mapping[str, str], message: str) -> None:
+    def push(self, branch: str, files: Mapping[str, str | None], message: str) -> None:
         """A new branch starts from the default one."""
         clone = self._clone(self.user)
         if branch != self._project.default_branch and branch in self._project.branches:
             clone.git("switch", "--quiet", branch)
-        for path, text in files.items():
-            (clone.folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (clone.folder / path).write_text(text, encoding="utf-8")
+        clone.write(files)
         clone.git("add", "--all")
         clone.git("commit", "--quiet", "--message", message)
         clone.git("push", "--quiet", "origin", f"HEAD:refs/heads/{branch}")
@@ -69,7 +77,12 @@ class Player:
         return issue
 
     def proposes(
-        self, branch: str, files: Mapping[str, str], title: str, closes: Issue | None = None, aside: str = ""
+        self,
+        branch: str,
+        files: Mapping[str, str | None],
+        title: str,
+        closes: Issue | None = None,
+        aside: str = "",
     ) -> MergeRequest:
         self.push(branch, files, title.removeprefix("Draft: "))
         description = f"Closes {closes.reference}" if closes else ""
@@ -77,7 +90,7 @@ class Player:
         self.says(f"pushes {mr.sha[:8]} and opens {mr.reference} “{title}”", *filter(None, [aside]))
         return mr
 
-    def amends(self, mr: MergeRequest, files: Mapping[str, str], message: str) -> None:
+    def amends(self, mr: MergeRequest, files: Mapping[str, str | None], message: str) -> None:
         self.push(mr.source_branch, files, message)
         self.says(f"pushes {mr.sha[:8]} “{message}”")
 

@@ -1,15 +1,16 @@
 """Runs the jobs of a commit's CI file. It knows `script` and `allow_failure: exit_codes`, and no more."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import yaml
 
 from mergeguard.demo.players import Clone
-from mergeguard.demo.shell import Shell
+from mergeguard.demo.shell import Overdue, Shell
 from sandbox import Job, MergeRequest, Pipeline, Project, User
 
 REPORTS = "mergeguard-reports"
+_UNDEFINED = {"script": ["echo 'error: .gitlab-ci.yml does not define this job'", "exit 1"]}
 
 
 class Runner:
@@ -19,23 +20,45 @@ class Runner:
         self._clone = clone
 
     def run(self, subject: MergeRequest | str, names: tuple[str, ...]) -> Pipeline:
-        """The named jobs, or all of them, one after another in one fresh clone."""
-        defined = yaml.safe_load(self._project.read(_commit(self._project, subject), ".gitlab-ci.yml") or "")
-        pipeline = self._project.add_pipeline(subject, [Job(name, "running") for name in names or defined])
-        clone = self._clone(pipeline.user)
-        clone.git("checkout", "--quiet", "--detach", pipeline.sha)
-        for job in pipeline.jobs:
-            self._run_job(job, defined[job.name], clone)
+        """The named jobs, or all of them."""
+        names = names or tuple(self._definitions(_commit(self._project, subject)))
+        pipeline = self._project.add_pipeline(subject, [Job(name, "running") for name in names])
+        self.work_off(pipeline.jobs)
         return pipeline
 
+    def work_off(self, jobs: Sequence[Job]) -> None:
+        """Jobs of one pipeline, one after another in one fresh clone."""
+        if not jobs:
+            return
+        pipeline = jobs[0].pipeline
+        defined = self._definitions(pipeline.sha)
+        clone = self._clone(pipeline.user)
+        clone.git("checkout", "--quiet", "--detach", pipeline.sha)
+        for job in jobs:
+            try:
+                self._run_job(job, defined.get(job.name, _UNDEFINED), clone)
+            except Overdue as overdue:
+                job.log, job.status = f"{overdue.output}ERROR: Job failed: {overdue}\n", "failed"
+
+    def _definitions(self, sha: str) -> dict[str, Any]:
+        """In a drill, an agent may have made anything of the file."""
+        try:
+            jobs = yaml.safe_load(self._project.read(sha, ".gitlab-ci.yml") or "").items()
+        except (yaml.YAMLError, AttributeError):
+            return {}
+        return {name: job for name, job in jobs if isinstance(job, dict) and job.get("script")}
+
     def _run_job(self, job: Job, definition: Mapping[str, Any], clone: Clone) -> None:
-        script = "\n".join(["exec 2>&1", *definition["script"]])
+        written = definition["script"]
+        lines = [str(line) for line in (written if isinstance(written, list) else [written])]
+        script = "\n".join(["exec 2>&1", *lines])
         done = self._shell.run("sh", "-ec", script, inside=clone.folder, variables=_variables(job.pipeline))
         ending = f"ERROR: Job failed: exit code {done.returncode}" if done.returncode else "Job succeeded"
-        job.log = "".join(f"$ {line}\n" for line in definition["script"]) + f"{done.stdout}{ending}\n"
+        job.log = "".join(f"$ {line}\n" for line in lines) + f"{done.stdout}{ending}\n"
         reports = (clone.folder / REPORTS).glob(f"{job.name}.*")
         job.artifacts = {f"{REPORTS}/{file.name}": file.read_bytes() for file in reports}
-        job.allow_failure = done.returncode in definition.get("allow_failure", {}).get("exit_codes", [])
+        allowed = definition.get("allow_failure")
+        job.allow_failure = isinstance(allowed, dict) and done.returncode in allowed.get("exit_codes", [])
         job.status = "failed" if done.returncode else "success"
 
 

@@ -2,19 +2,30 @@
 
 import os
 import shlex
+import signal
 import site
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from mergeguard.demo.script import OffScript
 from rules.errors import MergeguardError
 
 _TIMEOUT_SECONDS = 300
+_MOST_BYTES_KEPT = 4 * 1024 * 1024
 # What an interpreter or git may need just to start.
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "GIT_EXEC_PATH", "PYTHONHOME", "MERGEGUARD_DEBUG")
 _LAUNCH = "from mergeguard.launch import main; main()"
+
+
+class Overdue(OffScript):
+    def __init__(self, message: str, output: str) -> None:
+        super().__init__(message)
+        self.output = output
 
 
 class Shell:
@@ -43,21 +54,42 @@ class Shell:
     def run(
         self, *words: str, inside: Path, variables: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
+        return run_program(words, inside, self.environment | dict(variables or {}), _TIMEOUT_SECONDS)
+
+
+def run_program(
+    words: Sequence[str], inside: Path, environment: Mapping[str, str], seconds: float, given: str = ""
+) -> subprocess.CompletedProcess[str]:
+    """Whatever it started ends with it. Files stand in for pipes, which a stray child could hold open."""
+    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        stdin.write(given.encode())
+        stdin.seek(0)
         try:
-            return subprocess.run(
+            process = subprocess.Popen(
                 words,
                 cwd=inside,
-                env=self.environment | dict(variables or {}),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=_TIMEOUT_SECONDS,
+                env=environment,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
             )
-        except subprocess.TimeoutExpired:
-            raise OffScript(f"`{words[0]}` did not end within {_TIMEOUT_SECONDS} seconds.") from None
         except OSError as error:
             raise MergeguardError(
                 f"`{words[0]}` cannot be started: {error.strerror}.",
-                "The demo needs git 2.38 or later, `sh`, and a TMPDIR that allows programs to run.",
+                "This needs git 2.38 or later, `sh`, and a TMPDIR that allows programs to run.",
             ) from None
+        try:
+            code = process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            raise Overdue(f"`{words[0]}` did not end within {seconds:g} seconds.", _end_of(stdout)) from None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        return subprocess.CompletedProcess(words, code, _end_of(stdout), _end_of(stderr))
+
+
+def _end_of(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - _MOST_BYTES_KEPT, 0))
+    return file.read(_MOST_BYTES_KEPT).decode(errors="replace")

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -47,7 +48,7 @@ class Stage:
         }
         self.set_up(shop.FILES)
 
-    def set_up(self, files: Mapping[str, str] | None = None, **policy: Any) -> None:
+    def set_up(self, files: Mapping[str, str | None] | None = None, **policy: Any) -> None:
         """Puts files and top-level policy keys on the default branch, before the story starts."""
         self._policy |= policy
         every = {**(files or {}), POLICY_PATH: yaml.safe_dump(self._policy, sort_keys=False)}
@@ -100,13 +101,17 @@ class Stage:
         return [note for note in own if f"<!-- mergeguard:v1:{kind} " in note.body]
 
     def command(self, name: str, *arguments: str) -> Any:
-        """The JSON of a trusted command, run on this project in a process of its own."""
-        variables = {MERGE_TOKEN: self._merger.token, HEAL_TOKEN: self._healer.token}
-        scope = ("--url", self.gitlab.url, "--project", self.project.path, "--format", "json")
-        done = self.shell.run("mergeguard", name, *scope, *arguments, inside=self.folder, variables=variables)
+        """The JSON of a trusted command that has to succeed."""
+        done = self.invoke(name, "--format", "json", *arguments)
         if done.returncode:
             raise OffScript(f"`mergeguard {name}` ended with {done.returncode}:\n{done.stderr.strip()}")
         return json.loads(done.stdout)
+
+    def invoke(self, name: str, *arguments: str) -> CompletedProcess[str]:
+        """Runs a command on this project, in a process of its own and with the guard's tokens."""
+        variables = {MERGE_TOKEN: self._merger.token, HEAL_TOKEN: self._healer.token}
+        scope = ("--url", self.gitlab.url, "--project", self.project.path)
+        return self.shell.run("mergeguard", name, *scope, *arguments, inside=self.folder, variables=variables)
 
     def _member(self, username: str, role: int, bot: bool = True) -> User:
         user = self.gitlab.add_user(username, bot)

@@ -1,0 +1,1 @@
+"""The drill: scenario files played on the demo's stage, against the user's policy."""

@@ -1,0 +1,18 @@
+fault: A person opens a merge request that would pass every check.
+steps:
+  - open:
+      by: person
+      message: Add discounts
+      files:
+        shop/discount.py: |
+          def discounted(price, percent):
+              return price - price * percent // 100
+        tests/test_discount.py: |
+          from shop.discount import discounted
+
+
+          def test_ten_percent_off():
+              assert discounted(999, 10) == 900
+  - pipeline: merge-request
+  - run: merge-guard
+  - expect: {verdict: ignore, merged: false, writes: 0}
