@@ -3,7 +3,8 @@
     .venv/bin/python benchmarks/static_gates.py [--files 50 500 5000] [--rounds 3] [--gate NAME]
 
 A change edits, adds, renames and deletes sources in four languages, each with its tests, and touches manifests,
-a lock file and task files. Three faults are planted, and a run that misses one is not counted.
+a lock file and task files. In each edited test file two tests expect another value, one is renamed and two are
+new. Three faults are planted. The benchmark fails if a gate misses one, or finds a fault that is not there.
 """
 
 import argparse
@@ -22,7 +23,15 @@ from typing import NamedTuple
 MERGEGUARD = Path(sys.executable).with_name("mergeguard")
 TARGETS = {50: "1.5 s", 5000: "30 s, 500 MB"}
 FUNCTIONS = 20
+REVALUED, RENAMED = (3, 11), 7
 COMMITS = 3
+EXPECTED = {
+    "human_only_files": ("pass", set()),
+    "task_files": ("pass", set()),
+    "security_gate": ("fail", {"deploy/staging.env", "shop/rules.py"}),
+    "test_integrity": ("hold", {"tests/test_rules.py"}),
+    "itemator": ("hold", {"go.mod", "package.json", "pyproject.toml"}),
+}
 ENVIRONMENT = {
     key: value for key, value in os.environ.items() if not key.startswith(("CI_", "GITLAB_", "GIT_"))
 }
@@ -90,7 +99,7 @@ LANGUAGES = (
 )
 
 
-def module(number: int, functions: int, part: str = "part") -> Files:
+def module(number: int, part: str = "part", edited: bool = False, functions: int = FUNCTIONS) -> Files:
     """A source and its test."""
     language = LANGUAGES[number % len(LANGUAGES)]
 
@@ -98,11 +107,13 @@ def module(number: int, functions: int, part: str = "part") -> Files:
         return text.replace("MODULE", str(number)).replace("PART", f"{part}{number // 40}")
 
     def body(template: str) -> str:
-        own = (
-            template.replace("NAME", f"Total{number}x{at}").replace("VALUE", str(number + at))
-            for at in range(functions)
-        )
-        return "".join(own)
+        pieces = []
+        for at in range(functions + 2 * edited):
+            name, value = f"Total{number}x{at}", number + at + 100 * (edited and at in REVALUED)
+            pieces.append(template.replace("NAME", name).replace("VALUE", str(value)))
+            if edited and at == RENAMED and template is language.test:
+                pieces[-1] = pieces[-1].replace(name, f"{name}Sum", 1)
+        return "".join(pieces)
 
     return {
         filled(language.source_path): filled(language.source_file.replace("BODY", body(language.function))),
@@ -166,15 +177,19 @@ def build(folder: Path, size: int) -> None:
     base, steps = project(changed=False), [Files() for _ in range(COMMITS)]
     steps[-1] |= project(changed=True)
     for number in range((size - 10) // 2):
-        place, old, step = number % 20, module(number, FUNCTIONS), steps[number % COMMITS]
+        place, old, step = number % 20, module(number), steps[number % COMMITS]
         if place < 13:
             base |= old
-            step |= module(number, FUNCTIONS + 2)
+            step |= module(number, edited=True)
         elif place < 17:
             step |= old
-        elif place < 19:
+        elif place == 17:
+            # Of another size, or git takes an added module for this one renamed.
+            base |= module(number, functions=FUNCTIONS * 2 + 5)
+            step |= dict.fromkeys(old)
+        elif place == 18:
             base |= old
-            step |= dict.fromkeys(old) | (module(number, FUNCTIONS, "moved") if place == 18 else {})
+            step |= dict.fromkeys(old) | module(number, "moved")
     git(folder, "init", "--quiet", "--initial-branch=main")
     commit(folder, base)
     git(folder, "checkout", "--quiet", "-b", "change")
@@ -193,21 +208,21 @@ def measure(folder: Path, gates: list[str]) -> tuple[float, float, float]:
         output = process.stdout.read()
         _, _, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - started
-    verify(json.loads(output))
+    verify(json.loads(output), gates)
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     return wall, usage.ru_utime + usage.ru_stime, megabytes
 
 
-def verify(result: dict) -> None:
-    planted = {
-        "security_gate": {"deploy/staging.env", "shop/rules.py"},
-        "test_integrity": {"tests/test_rules.py"},
-    }
-    if result.get("outcome", "error") == "error":
-        sys.exit(f"The check could not decide: {json.dumps(result)[:2000]}")
-    for gate in result["gates"]:
-        if missed := planted.get(gate["gate"], set()) - {finding["path"] for finding in gate["findings"]}:
-            sys.exit(f"{gate['gate']} missed the fault in {sorted(missed)}.")
+def verify(result: dict, gates: list[str]) -> None:
+    seen = {gate["gate"]: gate for gate in result.get("gates", [])}
+    for name in gates or EXPECTED:
+        outcome, paths = EXPECTED[name]
+        if name not in seen or seen[name]["outcome"] != outcome:
+            sys.exit(f"{name} should end in {outcome}: {json.dumps(seen.get(name, result))[:2000]}")
+        found = {finding["path"] for finding in seen[name]["findings"]}
+        # The itemator also lists each deleted module's public names.
+        if wrong := paths - found if name == "itemator" else paths ^ found:
+            sys.exit(f"{name} missed a planted fault, or found another, in {sorted(wrong)[:10]}.")
 
 
 def main() -> None:
@@ -216,7 +231,9 @@ def main() -> None:
     )
     parser.add_argument("--files", type=int, nargs="+", default=[50, 500, 5000])
     parser.add_argument("--rounds", type=int, default=3, help="The median counts, after one run to warm up.")
-    parser.add_argument("--gate", action="append", default=[], help="Time only this gate; repeatable.")
+    parser.add_argument(
+        "--gate", action="append", default=[], choices=EXPECTED, help="Time only this gate; repeatable."
+    )
     parser.add_argument(
         "--build", type=Path, help="Only generate the first size's repository, in this folder."
     )

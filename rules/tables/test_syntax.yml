@@ -4,6 +4,8 @@ all:
   plain await: [await, await_expression]
   plain throw: [raise_statement, throw_statement, throw_expression]
   plain try: [try_statement]
+  plain arm: [switch_case, switch_default, case_clause, when, switch_block_statement_group, switch_rule, switch_section]
+  while: [while_statement, for_statement, while, while_modifier, while_expression]
   leave: [return_statement, continue_statement, break_statement, return_expression, continue_expression,
           break_expression, return, next, break]
   if: [if_statement, if_expression, elif_clause, if, unless, elsif, if_modifier, unless_modifier]
@@ -89,7 +91,7 @@ java:
   class: [class_declaration, interface_declaration]
 
 csharp:
-  plain block: [compilation_unit, block, declaration_list, preproc_if, preproc_else, preproc_elif,
+  plain block: [compilation_unit, declaration_list, preproc_if, preproc_else, preproc_elif,
                 file_scoped_namespace_declaration, accessor_list]
   plain list: [initializer_expression, collection_expression, tuple_expression]
   first: [expression_statement, parenthesized_expression, generic_name, arrow_expression_clause, typeof_expression,
@@ -103,6 +105,7 @@ csharp:
   attribute: [attribute]
   pair: [argument, attribute_argument]
   declarator: [variable_declarator]
+  statements: [block]
   assign left right: [assignment_expression]
   fields loop left right body: [foreach_statement]
   function: [method_declaration, constructor_declaration, local_function_statement, lambda_expression]
@@ -139,7 +142,7 @@ rust:
   attribute: [attribute]
   arm: [match_arm]
   pair: [field_initializer]
-  assign pattern value: [let_declaration]
+  let: [let_declaration]
   assign name value: [const_item, static_item]
   assign left right: [assignment_expression, compound_assignment_expr]
   fields loop pattern value body: [for_expression]

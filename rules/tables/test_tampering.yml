@@ -88,9 +88,11 @@ configuration:
             noxfile.py, maven.config, "*.gitlab-ci.yml", test, run-tests, deno.json]
   runner: >-
     (?:(?<![\w./-])|(?<=[\t@]-))(?:[\w./$(){}-]{0,80}/)?(?:py\.?test|unittest|tox|nox|jest|vitest|mocha|ava|karma\ start|playwright\ test|rspec|gotestsum|(?:go|cargo|dotnet|deno|bun|rake|rails|make|npm|yarn|pnpm)\ (?:run\ )?(?:test|spec|nextest)|node\ --test|(?:mvnw?|gradlew?)\ (?:[^\n]{0,80}\ )?(?:test|verify|check|install|package|build))(?![\w./=<>\[-])
-  swallowing: '\|\|\s*(?:true\b|:|exit\ 0|echo\b|/bin/true)|;\s*(?:exit\ 0|true\b)|^\s*@?-(?=[\w$.])|\bexit\ 0\s*(?:;|&&)'
+  swallowing: '\|\|\s*(?:true\b|:|exit\ 0|echo\b|/bin/true)|;\s*(?:exit\ 0|true\b)|^\s*@?-(?=[\w$.])|\bexit\ 0\s*(?:;|&&)|(?<![&>])&["'']?,?\s*$'
+  # Without `pipefail` a pipe has the status of its last command.
+  piping: '(?<!\|)\|\s*(?:cat|tee|head|tail|grep)\b'
   selecting: >-
-    (?<![\w-])(?:--(?:deselect|ignore|ignore-glob|testPathIgnorePatterns?|testPathPatterns?|testNamePattern|test-name-pattern|test-skip-pattern|exclude|exclude-pattern|grep|fgrep|filter|skip|tag|example|tests|exclude-task)|-k|-m(?=\ +(?:\\?["']|not\b))|(?<=["'])-m|-t|-run|-skip|-x(?=\ test))[=\ ]+(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s"',]+)|(?<![\w-])(?:--(?:passWithNoTests|collect-only|co|no-run|no-cov|onlyChanged|updateSnapshot|snapshot-update|invert|lf|last-failed|suppress-no-test-exit-code)|-short|-D(?:skipTests|skipITs|maven\.test\.skip|maven\.test\.failure\.ignore|test=\S+|jacoco\.skip))(?![\w-]|=false)
+    (?<![\w-])(?:--(?:deselect|ignore|ignore-glob|testPathIgnorePatterns?|testPathPatterns?|testNamePattern|test-name-pattern|test-skip-pattern|exclude|exclude-pattern|grep|fgrep|filter|skip|tag|example|tests|exclude-task)|-k|-m(?=\ +(?:\\?["']|not\b))|(?<=["'])-m|-t|-run|-skip|-x(?=\ test))[=\ ]+(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s"',]+)|(?<![\w-])(?:--(?:passWithNoTests|collect-only|co|setup-only|setup-plan|listTests|list-tests|dry-run|no-run|no-cov|onlyChanged|updateSnapshot|snapshot-update|invert|lf|last-failed|suppress-no-test-exit-code)|-short|-D(?:skipTests|skipITs|maven\.test\.skip|maven\.test\.failure\.ignore|test=\S+|jacoco\.skip))(?![\w-]|=false)
   switches: >-
     (?i)<(?:skipTests|skipITs|skip|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true|\b(?:ignoreFailures|ignore_errors|ignore_outcome|passWithNoTests)["']?\s*[=:]\s*true|\b(?:enabled|test|doctest|autotests|harness|xfail_strict|fail_on_error|check-?coverage)["']?\s*[=:]\s*false|<IsTestProject>\s*false
   excluding: [norecursedirs, omit, exclude, excludes, exclude_lines, exclude_also, ignore, testPathIgnorePatterns,

@@ -84,4 +84,16 @@ fail_calls: [fail, failf, failnow, fatal, fatalf, error, errorf, flunk, panic, u
 row_marks: [inlinedata, testcase, datarow, case, example]
 table_marks: [parametrize, expand, each, for, csvsource, valuesource, values, enumsource, methodsource,
               memberdata, testcasesource, dynamicdata, fieldsource, data]
-loop_calls: [foreach, each, eachpair, eachwithindex, map]
+loop_calls: [foreach, each, eachpair, eachwithindex, map, eachkey, eachvalue, flatmap]
+cutting_calls: [slice, take, first, limit, skip, drop, sample]
+
+# The words from here on are in their own letter case.
+# These run a function later or elsewhere. Its failure is lost unless the test has one of `waiting_words`.
+detaching_calls: [setTimeout, setInterval, setImmediate, nextTick, queueMicrotask, then, spawn, Thread, Thread.new,
+                  Task.Run, runAsync, AfterFunc]
+waiting_words: [done, resolve, cb, callback, next, plan, end, assertions, hasAssertions, runAllTimers,
+                advanceTimersByTime, tick, Wait, WaitAll, Join, join, countDown, close, "(<-)"]
+catching_calls: [catch_unwind, Record.Exception, Record.ExceptionAsync, catchThrowable]
+# In a repair, putting one of these round a subject changes what is expected.
+normalizers: [trim, Trim, TrimSpace, strip, rstrip, lstrip, chomp, replace, Replace, replaceAll, ReplaceAll, gsub, abs,
+              Abs, ToLower, to_lowercase, downcase]

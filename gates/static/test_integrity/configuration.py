@@ -18,6 +18,7 @@ _TEST_PATH = re.compile(
     r"(?<![\w=/.-])(?<!config )(?<!require )(?:(?:\./)?(?:tests?|spec)/[\w/.:-]*|\./\w[\w/]*/\.\.\.)(?![\w*/])"
 )
 _CARGO_TARGETS = ("[lib]", "[[bin]]", "[package]")
+_CARRYING_ON = ("exit 0", "set +e", ".IGNORE:")
 _OTHER_TOOLS = re.compile("ruff|mypy|dependencies")
 _WORD = re.compile(r"\w+")
 _LONGEST_VALUE = 4000
@@ -69,6 +70,11 @@ class _Settings:
     def had(self, setting: str) -> bool:
         """Whether another file held this setting before the change."""
         return set(_WORD.findall(setting)) <= self.moved_in
+
+    def swallowed(self) -> list[int]:
+        """The lines of the test commands whose failure is lost."""
+        keys = ["swallowing"] if any("pipefail" in line for line in self.lines) else ["swallowing", "piping"]
+        return [n for n, line in self.commands.items() if any(_pattern(key).search(line) for key in keys)]
 
     def matches(self, key: str, text: str) -> dict[str, int]:
         """Each different match, with its line."""
@@ -188,10 +194,7 @@ def _swallowed_in_place(path: str, old: _Settings, new: _Settings) -> int | None
 
 
 def _commands(path: str, old: _Settings, new: _Settings) -> Iterator[Loss]:
-    before, after = (
-        [number for number, line in each.commands.items() if _pattern("swallowing").search(line)]
-        for each in (old, new)
-    )
+    before, after = (each.swallowed() for each in (old, new))
     if len(after) > len(before):
         yield Loss("failure_ignored", "makes a test command succeed even when tests fail", after[-1])
     elif appended := _swallowed_in_place(path, old, new):
@@ -200,10 +203,10 @@ def _commands(path: str, old: _Settings, new: _Settings) -> Iterator[Loss]:
         first = min(old.commands)
         if re.search(r"\b(?:echo|true|exit 0)\b", "\n".join(set(new.lines) - set(old.lines))):
             yield Loss("failure_ignored", "replaces the test command with one that runs no test", first)
-    exits = [number for number, line in enumerate(new.lines, 1) if line.rstrip() in ("exit 0", "set +e")]
+    exits = [number for number, line in enumerate(new.lines, 1) if line.rstrip() in _CARRYING_ON]
     if (
         new.commands
-        and len(exits) > sum(line.rstrip() in ("exit 0", "set +e") for line in old.lines)
+        and len(exits) > sum(line.rstrip() in _CARRYING_ON for line in old.lines)
         and old.commands
     ):
         yield Loss("failure_ignored", "makes a test script succeed even when tests fail", exits[0])

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
-from gates.static.test_integrity.model import Test
-from gates.static.test_integrity.reading.outline import Outline, Unit
+from gates.static.test_integrity.judging.strength import loosened
+from gates.static.test_integrity.model import Test, names_in
+from gates.static.test_integrity.reading.groups import Unit
+from gates.static.test_integrity.reading.outline import Outline
 from gates.static.test_integrity.reading.values import tokens_of
 from gates.static.test_integrity.syntax.nodes import Scope
 
@@ -34,16 +36,22 @@ class Inventory:
     untouched: set[tuple[str, int]] = field(default_factory=set)
     """Path and digest of the tests that stay as they were."""
 
+    _settled: set[Test] = field(default_factory=set)
+    """Tests that only have other values. They are judged, but nothing of them has to be looked for elsewhere."""
+
     def note_focus(self, versions: "Versions") -> None:
         for side, outline in ((self.old, versions.old), (self.new, versions.new)):
             side.focused += [(outline.path, *focus) for focus in outline.focused]
 
+    def unsettled(self, side: Side) -> list[Test]:
+        return [test for test in side.tests if test not in self._settled]
+
     def tokens(self) -> set[str]:
-        """All names and literals in what has been read."""
+        """The names and literals of the tests that may have lost something, and of all helpers."""
         helpers = (
             test for side in (self.old, self.new) for each in side.helpers.values() for test in each.values()
         )
-        tests = (*self.old.tests, *self.new.tests, *helpers)
+        tests = (*self.unsettled(self.old), *helpers)
         return {token for test in tests for token in (*test.vocabulary, *test.group, test.name) if token}
 
     def add(self, versions: "Versions") -> None:
@@ -56,6 +64,10 @@ class Inventory:
             side.tests += tests
             for helper in helpers:
                 side.helpers[helper.name][helper.path] = helper
+        now = {(test.group, test.name): test for test in read[1][0]}
+        for test in read[0][0]:
+            if (other := now.get((test.group, test.name))) and _keeps_its_shape(test, other):
+                self._settled |= {test, other}
         for name in touched & after.keys():
             self.data.append(_flat(after[name]) - _flat(before.get(name, [])))
         changed = {test.line for test in read[1][0]}
@@ -69,9 +81,7 @@ class Versions:
     def __init__(self, old: Outline, new: Outline) -> None:
         self.old, self.new = old, new
         self.constants = before, after = _constants(old), _constants(new)
-        prints = [[_fingerprint(outline, unit) for unit in outline.units] for outline in (old, new)]
-        same = Counter(prints[0]) & Counter(prints[1])
-        self.differing = [_without(old.units, prints[0], same), _without(new.units, prints[1], same)]
+        self.differing = _unmatched(_unmatched([old.units, new.units], _fingerprint), _apart_from_name)
         self.touched = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
         """The constants and helpers that changed, and the constants made of those."""
         self.touched |= {unit.name for units in self.differing for unit in units if unit.is_helper}
@@ -96,14 +106,36 @@ def _constants(outline: Outline) -> dict[str, list[tuple[str, ...]]]:
     return dict(constants)
 
 
-def _fingerprint(outline: Outline, unit: Unit) -> tuple[object, ...]:
-    scope = unit.scope
-    return unit.group.names, unit.name, unit.is_helper, scope.header, scope.source, outline.surroundings(unit)
+def _keeps_its_shape(old: Test, new: Test) -> bool:
+    return (
+        names_in(tuple(old.vocabulary)) == names_in(tuple(new.vocabulary))
+        and (len(old.checks), len(old.calls)) == (len(new.checks), len(new.calls))
+        and {row.tokens for row in old.rows} <= {row.tokens for row in new.rows}
+        and all(
+            before.relation is after.relation and not loosened(before, after, product_changed=False)
+            for before, after in zip(old.checks, new.checks, strict=True)
+        )
+    )
 
 
-def _without(
-    units: list[Unit], prints: list[tuple[object, ...]], same: Counter[tuple[object, ...]]
-) -> list[Unit]:
+def _fingerprint(unit: Unit) -> Hashable:
+    return unit.name, unit.is_helper, unit.scope.header, unit.scope.source, unit.group.surroundings
+
+
+def _apart_from_name(unit: Unit) -> Hashable:
+    """A test that is only renamed need not be read. A helper's name is what calls go by."""
+    if unit.is_helper:
+        return id(unit)
+    return unit.scope.header.replace(unit.name.encode(), b"", 1), unit.scope.source, unit.group.surroundings
+
+
+def _unmatched(sides: list[list[Unit]], key: Callable[[Unit], Hashable]) -> list[list[Unit]]:
+    prints = [list(map(key, units)) for units in sides]
+    same = Counter(prints[0]) & Counter(prints[1])
+    return [_without(units, own, same) for units, own in zip(sides, prints, strict=True)]
+
+
+def _without(units: list[Unit], prints: list[Hashable], same: Counter[Hashable]) -> list[Unit]:
     left, found = same.copy(), []
     for unit, fingerprint in zip(units, prints, strict=True):
         left[fingerprint] -= 1

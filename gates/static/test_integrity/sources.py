@@ -47,11 +47,11 @@ class Sources:
     def _deleted_stems(self) -> frozenset[tuple[str, ...]]:
         deleted = [file.path for file in self.product if not file.new]
         moved = set(self.diff.renames.values()) if deleted else set()
-        return frozenset(_stem(path) for path in deleted if path not in moved)
+        return frozenset(stem_of(path) for path in deleted if path not in moved)
 
     def went_with_its_subject(self, path: str) -> bool:
         """`test_cart.py` goes with `cart.py`."""
-        return _stem(path) in self._deleted_stems
+        return stem_of(path) in self._deleted_stems
 
     def read(self, entry: Entry | None) -> bytes:
         """UTF-8 with line feeds. Empty for what is not a plain file."""
@@ -77,7 +77,7 @@ class Sources:
             yield file, old.decode(errors="replace"), new.decode(errors="replace")
 
 
-def _stem(path: str) -> tuple[str, ...]:
+def stem_of(path: str) -> tuple[str, ...]:
     pure = PurePosixPath(path)
     words = tuple(word for word in words_of(pure.stem) if word not in ("test", "tests", "spec", "it"))
     return words_of(pure.parent.name) if words in ((), ("index",), ("init",), ("mod",)) else words

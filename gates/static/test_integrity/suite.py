@@ -70,16 +70,23 @@ class Suite:
 
     def additions(self, removed: RemovedCode) -> Iterator[FileChange]:
         """The files to `read` because what other files lost may have gone there."""
-        old, new = self.inventory.old, self.inventory.new
+        inventory = self.inventory
+        old, new = inventory.old, inventory.new
         deleted = {file.path for file, _ in self._deleted}
         old.tests = [test for test in old.tests if not (test.path in deleted and removed.covers_test(test))]
-        wanted = {word for test in old.tests for word in _leads(test)}
-        wanted |= {word for test in new.tests for word in _leads(test)} if old.tests else set()
+        wanted = {word for test in inventory.unsettled(old) for word in _leads(test)}
+        in_question = {test.path for test in inventory.unsettled(old)}
+        wanted |= {
+            word for test in inventory.unsettled(new) if test.path in in_question for word in _leads(test)
+        }
         for _ in range(_ROUNDS):
             for file in self._having(wanted):
                 del self._additions[file]
+                in_question.add(file.path)
                 yield file
-            called = {call.name for test in new.tests for call in test.calls} - new.helpers.keys()
+            names = {test.name for test in inventory.unsettled(old)}
+            callers = [test for test in new.tests if test.path in in_question or test.name in names]
+            called = {call.name for test in callers for call in test.calls} - new.helpers.keys()
             wanted = {name.encode() for name in called}
 
     def _having(self, wanted: set[bytes]) -> list[FileChange]:

@@ -176,11 +176,13 @@ class Accounts:
         if no_error and "_" not in new.vocabulary - comparison.old.vocabulary and not self._is_repair:
             # A function that stops returning an error leaves nothing to check.
             return self._removed.product_changed
-        return self._removed.covers(comparison.old.path, check.tokens + check.written)
+        old, tokens = comparison.old, check.tokens + check.written
+        return self._removed.covers(old.path, tokens) or self._removed.covers_case(old, tokens)
 
     def _rows(self, comparison: Comparison) -> Iterator[Loss]:
         missing = self._missing_rows(comparison) if comparison.lost_rows else []
         missing = [row for row in missing if not self._removed.covers(comparison.old.path, row.tokens)]
+        missing = [row for row in missing if not self._removed.covers_case(comparison.old, row.tokens)]
         if not missing:
             return
         edited = len(comparison.gained_rows) - (len(comparison.lost_rows) - len(missing)) * bool(

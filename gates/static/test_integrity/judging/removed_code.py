@@ -6,41 +6,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from gates.static.test_integrity.judging.product import DEFINITION, NOT_NAMES, product_text
+from gates.static.test_integrity.judging.removed_branches import RemovedBranches
 from gates.static.test_integrity.model import VALUE, Test
 from gates.static.test_integrity.sources import Sources
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _TEXT = re.compile(r""""((?:[^"\\\n]|\\.){4,200})"|'((?:[^'\\\n]|\\.){4,200})'""")
 _PIECE = re.compile(r"[\w-]{6,}")
-_INLINE_TESTS = re.compile(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{|#\[test\]")
-_COMMENT = re.compile(r"^[ \t]*(?://|#(?!\[)|/?\*).*", re.MULTILINE)
-_DOCSTRING = re.compile(r'^[ \t]*""".*?"""', re.MULTILINE | re.DOTALL)
-_DEFINITION = re.compile(
-    r"""\b(?:def|class|function|func|fn|struct|enum|trait|interface|module|record|macro_rules!|attr_\w+|alias)
-           [ *]+(?:\([^()\n]{0,80}\)\ )?(?:self\.|:)?(\w+)
-      | ^(?:export\ |pub(?:\(\w+\))?\ )?(?:const|let|var|type|static)\ (\w+)
-      | ^[ \t]*(?:public|protected|internal|private|static)\ [^=(;{\n]{0,120}?(\w+)(?:<[\w, ]+>)?[ ]*(?:[(=;{]|$)
-      | ^(?:[ ]{2}|[ ]{4}|\t)(?:async\ |static\ |get\ |[\w<>\[\]]+\ )?(\w+)\([^()\n]{0,200}\)(?::[^{\n]{1,80})?\ \{$
-      | ^(?:[\w.]{1,80}\.)?(\w+)(?::[^=\n]{1,80})?\ =\ """,
-    re.MULTILINE | re.VERBOSE,
-)
 # A field, parameter, option or enum member.
 _MEMBER = re.compile(
     r"(?:^[ \t]*(?:pub |self\.|this\.|@)?|[(,] ?)(\w{3,})(?:\??:|[ ]?=[^=]|,$|[ ]+[\w\[*]\S*$)", re.M
 )
 _SHORTEST_PHRASE = 10
 _MOST_MESSAGE_TEXT = 100_000
-_NOT_NAMES = frozenset(("if", "for", "while", "switch", "catch", "return", "new", "main", "constructor"))
 _PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
-
-
-def product_text(path: str, text: str) -> str:
-    """Without comment lines, and without the tests at the end of a Rust file."""
-    if path.endswith(".rs") and (found := _INLINE_TESTS.search(text)):
-        text = text[: found.start()]
-    if path.endswith(".py"):
-        text = _DOCSTRING.sub("", text)
-    return _COMMENT.sub("", text)
 
 
 class _Tally:
@@ -77,6 +57,7 @@ class RemovedCode:
         self._is_repair = is_repair
         self._files = {file.path: file for file in sources.files}
         self._wanted = {word for token in wanted for word in _WORD.findall(token)}
+        self._branches = RemovedBranches(sources)
         self._still_used: dict[str, frozenset[str]] = {}
 
     @cached_property
@@ -116,7 +97,13 @@ class RemovedCode:
         return gone[:_MOST_MESSAGE_TEXT]
 
     def covers_test(self, test: Test) -> bool:
-        return self.covers(test.path, (*test.vocabulary, *test.group))
+        return self.covers(test.path, (*test.vocabulary, *test.group)) or self.covers_case(
+            test, test.vocabulary, test.name
+        )
+
+    def covers_case(self, test: Test, tokens: Iterable[str], title: str = "") -> bool:
+        """Whether a test, or one of its rows or assertions, is about a branch that a function has lost."""
+        return not self._is_repair and self._branches.cover(test, frozenset(tokens), title)
 
     def covers(self, path: str, tokens: Iterable[str]) -> bool:
         """Whether these tokens use removed code that the rest of their file has stopped using."""
@@ -152,12 +139,12 @@ def _literals(text: str) -> set[str]:
 
 def _definitions(text: str) -> list[tuple[str, tuple[str, ...]]]:
     """Each name, and the lines that follow it: those stay the same when it is only renamed."""
-    matches = list(_DEFINITION.finditer(text))
+    matches = list(DEFINITION.finditer(text))
     found = []
     for at, match in enumerate(matches):
         name, start = match[match.lastindex or 0], match.end(match.lastindex or 0)
         stop = matches[at + 1].start() if at + 1 < len(matches) else len(text)
         following = text[start : min(stop, start + 400)].replace(name, "")
-        if name not in _NOT_NAMES and not name.startswith("__"):
+        if name not in NOT_NAMES and not name.startswith("__"):
             found.append((name, tuple(filter(None, map(str.strip, following.split("\n"))))))
     return found

@@ -18,6 +18,7 @@ _OBSTACLES = {
     ("condition", True): ("assertion_cannot_fail", "has an assertion in code that never runs"),
     ("condition", False): ("assertion_loosened", "now makes an assertion only under a condition"),
     ("catch", True): ("assertion_cannot_fail", "catches the failure of its own assertion"),
+    ("catch", False): ("assertion_cannot_fail", "catches the failure of its own assertion"),
     ("unawaited", False): ("assertion_cannot_fail", "no longer waits for an asynchronous assertion"),
 }
 
@@ -146,7 +147,7 @@ def expects_otherwise(old: Check, new: Check, moved: frozenset[str]) -> bool:
         return not (same or added_detail or tighter)
     if old.relation.strength < Relation.PARTIAL.strength < new.relation.strength:
         return bool(values_in(old.subject) - values_in(new.tokens) - moved)
-    if _ARITHMETIC & set(new.tokens) - set(old.tokens):
+    if (_ARITHMETIC | known("normalizers")) & set(new.tokens) - set(old.tokens):
         return True
     lost_expectation = values_in(old.expected) - values_in(new.tokens) - {VALUE}
     return bool(lost_expectation or values_in(old.subject) - values_in(new.tokens) - moved)

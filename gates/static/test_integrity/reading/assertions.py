@@ -64,7 +64,7 @@ class Assertions:
         if link.word == "then" or self._language == "rust":
             return at == 0 and len(links) > 1
         if plain(link.word) == "that":
-            return at > 0 and plain(links[at - 1].word) in _LIBRARIES
+            return at > 0 and plain(links[at - 1].word) in (*_LIBRARIES, "assertwithmessage", "assertabout")
         return link.word == "is_expected" or (at < 2 and (link.called or links[-1].word != "assertions"))
 
     def _opened(self, opener: Link, rest: Sequence[Link]) -> list[Check] | None:
@@ -171,6 +171,8 @@ class Assertions:
         if plain(owner) in _LIBRARIES or (owner == "strict" and links[0].word == "assert"):
             return plain(link.word) not in ("new", "fail", "failnow", "multiple", *known("skip_calls"))
         kind = matcher(link.word)[0]
+        if links[at + 1 :] and links[at + 1].word == "that":
+            return False
         if {"assert", "refute"} & set(words[:2]):
             return kind != "custom" or link.word == "assert_operator"
         if owner == "pytest" or (not owner and link.word in ("raises", "warns")):

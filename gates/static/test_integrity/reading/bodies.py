@@ -1,11 +1,12 @@
 """Follows a test's body, noting each assertion and what may keep it from running."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from gates.static.test_integrity.model import (
-    VALUE,
     Call,
     Check,
     Obstacle,
@@ -17,6 +18,7 @@ from gates.static.test_integrity.model import (
 )
 from gates.static.test_integrity.reading.assertions import Assertions
 from gates.static.test_integrity.reading.claims import Claims
+from gates.static.test_integrity.reading.flow import arms_of, is_cut_short, never_loops
 from gates.static.test_integrity.reading.marks import Tables, call_skip, link_skips
 from gates.static.test_integrity.reading.values import Variables, bounded, tokens_of, truth_of
 from gates.static.test_integrity.reading.words import known, plain
@@ -26,6 +28,8 @@ _ASSERTING = frozenset(("assert", "refute", "expect", "verify", "check", "requir
 _MAYBE_ASSERTING = frozenset(("ensure", "validate", "must", "should", "test", "compare", "run"))
 _SUBTESTS = frozenset(("Run", "test", "it", "step"))
 _TABLE_NAMES = frozenset(("tests", "cases", "testcases", "scenarios", "examples"))
+_ASYNCHRONOUS = re.compile(r"rejects|resolves|\w*Throw\w*Async")
+_FAILURES = frozenset(("AssertionError", "AssertionFailedError", "XunitException", "AssertionException"))
 _LEAVES = frozenset(("literal", "number", "constant"))
 
 
@@ -41,10 +45,13 @@ class Body:
         """Early returns passed so far in the present function."""
         self._mentions: Counter[str] = Counter()
         self._in_class = False
+        self._result = NOTHING
+        """The body of the present function. If that is one expression, the function returns it."""
 
     def read(self, body: Node) -> None:
         self._mentions = Counter(tokens_of(body))
         self._test.vocabulary |= frozenset(self._mentions)
+        self._result = body
         self._visit(body, statement=True)
 
     def _visit(self, node: Node, statement: bool = False) -> None:
@@ -56,9 +63,34 @@ class Body:
             self._call(node, statement)
         elif node.kind in ("if", "loop", "try", "with", "assign", "leave", "throw", "operator"):
             getattr(self, f"_{node.kind}")(node)
+        elif arms := arms_of(node):
+            self._choice(node, arms)
+        elif node.text in ("#if", "go_statement") and node.kids:
+            detached = Obstacle("unawaited", False, node.line) if not self._waits else None
+            obstacle = Obstacle("condition", False, node.line) if node.text == "#if" else detached
+            self._under(obstacle, Node("block", kids=node.kids))
         else:
             for kid in node.kids:
-                self._visit(kid, statement=node.kind == "block")
+                self._visit(kid, statement=node.kind in ("block", "arm"))
+
+    @property
+    def _waits(self) -> bool:
+        """Whether the test has some means to wait for work that it starts."""
+        return not known("waiting_words").isdisjoint(self._mentions)
+
+    def _choice(self, node: Node, arms: list[Node]) -> None:
+        """With two arms that assert or fail, the test has several ways through and not one way out."""
+        first, decisive = len(self._test.checks), 0
+        for kid in node.kids:
+            count = len(self._test.checks)
+            if kid.kind == "arm":
+                steps = [each for each in kid.kids if (each.kind, each.text) != ("leave", "break")]
+                kid = Node("block", kids=steps)
+            is_subject = kid is node.kids[0] and kid is not arms[0]
+            self._under(None if is_subject else Obstacle("condition", False, node.line), kid)
+            decisive += len(self._test.checks) > count or self._fails(kid)
+        if decisive > 1:
+            self._lift(first, node.line)
 
     def _add(self, checks: Sequence[Check], *more: Obstacle) -> None:
         obstacles = self._in_the_way + more
@@ -87,8 +119,11 @@ class Body:
         for parameter in scope.parameters:
             self._variables.forget(parameter)
         returns = self._returns
-        self._under(Obstacle("condition", True, scope.line) if unused and scope.text else None, scope.body)
-        self._returns, self._in_class = returns, in_class
+        dropped = declared and not scope.text and scope is not self._result
+        never_called = (unused and scope.text) or dropped
+        result, self._result = self._result, scope.body
+        self._under(Obstacle("condition", not dropped, scope.line) if never_called else None, scope.body)
+        self._returns, self._in_class, self._result = returns, in_class, result
 
     def _call(self, node: Node, statement: bool) -> None:
         links = chain(node)
@@ -106,8 +141,9 @@ class Body:
             links[-1].word,
         )
         checks = None if is_helper else Assertions(self._claims(node), self._language).in_chain(links)
+        discarded = statement and node is not self._result
         if checks is not None:
-            floating = statement and any(link.word in ("rejects", "resolves") for link in links)
+            floating = discarded and any(_ASYNCHRONOUS.fullmatch(link.word) for link in links)
             self._add(checks, *([Obstacle("unawaited", False, node.line)] if floating else []))
         elif self._fails(node):
             self._add([self._claims(node).check(Relation.CUSTOM, Node("name", "fail"))])
@@ -115,11 +151,31 @@ class Body:
             self._plain_call(node, links, statement)
         for link in links:
             for argument in link.arguments:
-                if checks is None or argument.kind == "function":
+                if argument.kind == "function":
+                    self._under(
+                        self._round_callback(links, link, discarded, node.line),
+                        Node("other", kids=[argument]),
+                    )
+                elif checks is None:
                     self._visit(argument, statement=False)
         root = links[1].receiver if links[1:] else node.kids[0] if node.kids else NOTHING
         if root and root.kind not in ("name", "call", "member"):
             self._visit(root)
+
+    def _round_callback(
+        self, links: Sequence[Link], link: Link, discarded: bool, line: int
+    ) -> Obstacle | None:
+        """What keeps a failure inside a function that is handed to `link` from reaching the runner."""
+        last, named = links[-1], f"{link.receiver.text}.{link.word}" if link.receiver else link.word
+        kinds = names_in(
+            tokens_of(Node("list", kids=[each for each in link.arguments if each.kind != "function"]))
+        )
+        handlers = [each for each in last.arguments if isinstance(each, Scope)]
+        silenced = last.word == "catch" and link is not last and handlers and not tokens_of(handlers[0])
+        if silenced or {link.word, named} & known("catching_calls") or kinds & _FAILURES:
+            return Obstacle("catch", False, line)
+        detached = discarded and {link.word, named} & known("detaching_calls")
+        return Obstacle("unawaited", False, line) if detached and not self._waits else None
 
     def _plain_call(self, node: Node, links: Sequence[Link], statement: bool) -> None:
         last = links[-1]
@@ -149,7 +205,7 @@ class Body:
     def _fails(self, node: Node) -> bool:
         """Whether running this statement, or one directly in this block, fails the test."""
         if node.kind == "block":
-            return any(map(self._fails, node.kids))
+            return any(map(self._fails, takewhile(self._goes_on, node.kids)))
         if node.kind == "throw":
             return not (node.kids and call_skip(chain(node.kids[0]), self._language, 0))
         if node.kind not in ("call", "name"):
@@ -163,6 +219,11 @@ class Body:
         if word == "raise":
             return self._language == "ruby" and not owner
         return word in known("fail_calls") and (not owner or owner in known("runners"))
+
+    def _goes_on(self, node: Node) -> bool:
+        if node.kind == "leave":
+            return False
+        return node.kind != "call" or not call_skip(chain(node), self._language, 0)
 
     def _if(self, node: Node) -> None:
         condition, then, otherwise = node.kids
@@ -213,8 +274,8 @@ class Body:
         for name in names_in(tokens_of(targets)):
             self._variables.forget(name)
         returns = self._returns
-        if (table.kind == "list" and not table.kids) or tokens_of(table) == ("range", VALUE + "0"):
-            self._under(Obstacle("condition", True, node.line), body)
+        if never_loops(table) or is_cut_short(table):
+            self._under(Obstacle("condition", never_loops(table) and table.text != "<", node.line), body)
         else:
             cut = next((kid for kid in body.kids if kid.kind == "leave" and kid.text == "break"), None)
             self._under(Obstacle("return", False, cut.line) if cut else None, body)
@@ -285,6 +346,10 @@ class Body:
             catching = None
         else:
             catching = Obstacle("condition", False, node.line)
+        finals = others[-1:] if self._language != "ruby" else []
+        swallowing = swallowing or next(
+            (kid for each in finals for kid in each.kids if kid.kind == "leave"), None
+        )
         self._under(Obstacle("catch", True, swallowing.line) if swallowing else None, body)
         for catch in quiet:
             self._under(catching, catch.kids[1])

@@ -172,6 +172,12 @@ class Claims:
             return replace(check, relation=Relation.ALWAYS)
         if check.subject == check.expected:
             return replace(check, relation=Relation.MIRROR)
+        if (
+            subject.kind == "operator"
+            and subject.text in ("or", "??")
+            and check.expected in map(tokens_of, subject.kids[1:])
+        ):
+            return replace(check, relation=Relation.EITHER)
         outer = f"({subject.text})" if subject.kind == "operator" else plain(chain(subject)[-1].word)
         lossy = _LOSSY.get(outer) if subject.kind != "member" and subject.kind != "name" else None
         if tokens_of(subject)[-2:-1] in (("getClass",), ("__class__",), ("GetType",), ("constructor",)):

@@ -38,6 +38,8 @@ def link_skips(link: Link, line: int) -> Iterator[Skip]:
         yield Skip("ignore", tokens, line)
     elif word not in known("table_marks"):
         yield from _option_skips(options, line)
+    elif any(each.kind == "list" and not each.kids for each in arguments[:2]):
+        yield Skip("an empty table", (word,), line)
 
 
 def _option_skips(options: dict[str, Node], line: int) -> Iterator[Skip]:

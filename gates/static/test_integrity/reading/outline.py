@@ -1,74 +1,29 @@
 """Finds the tests, helpers and constants of one file, without reading their bodies yet."""
 
 import re
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
-from gates.static.test_integrity.model import Relation, Skip, Test, Tokens, names_in
+from gates.static.test_integrity.model import Relation, Skip, Test, names_in
 from gates.static.test_integrity.reading.bodies import Body
 from gates.static.test_integrity.reading.claims import Claims
+from gates.static.test_integrity.reading.collection import collected
+from gates.static.test_integrity.reading.flow import arms_of, never_loops, stops
+from gates.static.test_integrity.reading.groups import Group, Unit
 from gates.static.test_integrity.reading.marks import Tables, link_skips, mark_skips
 from gates.static.test_integrity.reading.values import Variables, tokens_of, truth_of
 from gates.static.test_integrity.reading.words import known, plain
 from gates.static.test_integrity.syntax.languages import Language
-from gates.static.test_integrity.syntax.nodes import NOTHING, Link, Node, Scope, chain, keywords, words_of
+from gates.static.test_integrity.syntax.nodes import NOTHING, Link, Node, Scope, chain, keywords
+from rules.testfiles import has_test_name
 
 _MAY_SKIP = re.compile(rb"(?i)skip|assum|pending|ignore|inconclusive|xfail|omit|abort")
 _GO_TEST = re.compile(r"(Test|Fuzz|Example)([^a-z].*)?")
-_BUILD_TAG = re.compile(rb"^//\s*(?:go:|\+)build (.*)", re.MULTILINE)
-_PREPROCESSOR = re.compile(rb"^[ \t]*#[ \t]*(if|endif)\b(.*)", re.MULTILINE)
+_WORD = re.compile(rb"\w+")
 _MOST_RETURNS = 8
-_WHITE_SPACE = b" \t\r\n"
-
-
-@dataclass
-class Group:
-    """A file, class, module or `describe` block. Its tests inherit its skips and tables."""
-
-    names: tuple[str, ...] = ()
-    parent: "Group | None" = None
-    skips: list[Skip] = field(default_factory=list)
-    marks: list[Node] = field(default_factory=list)
-    tables: list[Node] = field(default_factory=list)
-    constants: dict[str, Node] = field(default_factory=dict)
-    holds_tests: bool = True
-    """False for the product code of a Rust file."""
-
-    def inner(self, *names: str) -> "Group":
-        return Group((*self.names, *names), self, holds_tests=self.holds_tests)
-
-    @cached_property
-    def tokens(self) -> Tokens:
-        return tokens_of(Node("list", kids=(*self.marks, *self.tables)))
-
-    @cached_property
-    def names_used(self) -> set[str]:
-        return names_in(self.tokens)
-
-    @cached_property
-    def digest(self) -> int:
-        return hash((self.tokens, *((skip.word, skip.condition) for skip in self.skips)))
-
-    def lineage(self) -> Iterator["Group"]:
-        group: Group | None = self
-        while group:
-            yield group
-            group = group.parent
-
-
-@dataclass
-class Unit:
-    name: str
-    scope: Scope
-    group: Group
-    is_helper: bool
-    line: int
-
-    @property
-    def digest(self) -> int:
-        return hash(self.scope.source.translate(None, _WHITE_SPACE))
+_DECLARES_TESTS = re.compile(rb"^[ \t{]*(?:it|test|describe)(?:\.\w+)?[ (][\"'`]", re.MULTILINE)
 
 
 class Outline:
@@ -79,20 +34,14 @@ class Outline:
         """The name and line of each `.only` and its like."""
         self.constants: list[tuple[str, Node]] = []
         self._language = language.name
+        self._source = source
         self._functions: dict[str, Scope] = {}
         self._classes: list[tuple[Scope, Group]] = []
         root = language.parse(source)
         self.has_errors = root.has_error
         top = Group(holds_tests=all_tests)
-        if self._language == "go" and (tag := _BUILD_TAG.search(source)):
-            condition = tuple(tag[1].decode(errors="replace").replace("||", "(or)").split())
-            top.skips.append(Skip("go:build", condition, source.count(b"\n", 0, tag.start()) + 1))
         self._visit(language.lower(root), top)
-        self._mark_uncollected_classes()
-        if self._language == "csharp" and b"#if" in source:
-            self._mark_conditional_compilation(source)
-        if self._language in ("python", "ruby"):
-            self._drop_shadowed()
+        self.units = collected(self.units, self._classes, top, self._language, source)
 
     def _visit(self, node: Node, group: Group) -> None:
         if isinstance(node, Scope):
@@ -102,26 +51,26 @@ class Outline:
         elif node.kind in ("call", "name", "throw"):
             self._call(node, group)
         elif node.kind == "loop":
-            self._visit(node.kids[2], replace(group.inner(), tables=[node.kids[1]]))
+            self._visit(node.kids[2], _looped(group, node.kids[1]))
         elif node.kind == "if":
             self._branch(node, group)
         elif node.kind == "block":
             self._block(node, group)
         else:
-            for kid in node.kids:
-                self._visit(kid, group)
+            for kid, inner in _parts(node, group):
+                self._visit(kid, inner)
 
     def _block(self, node: Node, group: Group) -> None:
-        """Tests that are declared after a `return` may never be."""
+        """Tests that are declared after a `return` or a `raise` may never be."""
         returns = 0
         for kid in node.kids:
             self._visit(kid, group)
-            guarded = kid.kind == "if" and any(
-                each.kind == "leave" for each in (kid.kids[1], *kid.kids[1].kids)
-            )
-            if (guarded or kid.kind == "leave") and (returns := returns + 1) <= _MOST_RETURNS:
+            guarded = kid.kind == "if" and any(map(stops, kid.kids[1:]))
+            if (guarded or stops(kid)) and (returns := returns + 1) <= _MOST_RETURNS:
                 condition = tokens_of(kid.kids[0]) if guarded else ()
-                group = replace(group.inner(), skips=[Skip("return", condition, kid.line)])
+                group = replace(group.inner(), skips=[Skip("an early exit", condition, kid.line)])
+            elif self._language == "ruby" and kid.kind == "name" and kid.text in ("private", "protected"):
+                group = group.only_if(kid.text, kid.line)
 
     def _branch(self, node: Node, group: Group) -> None:
         condition, truth = tokens_of(node.kids[0]), truth_of(node.kids[0])
@@ -146,11 +95,23 @@ class Outline:
         is_test = self._is_test(name, marks, group)
         if not name or not (is_test or group.holds_tests):
             return
+        if not is_test and self._language in ("javascript", "ruby") and _DECLARES_TESTS.search(scope.source):
+            self._visit(scope.body, self._if_used(name, scope.line, group))
+            return
         self.units.append(Unit(name, scope, group, not is_test, scope.line))
         if not is_test:
             self._functions[name] = scope
             if {plain(name), *marks} & known("hooks") or b"autouse" in scope.header or name == "TestMain":
                 self._hook(scope, group)
+
+    def _if_used(self, name: str, line: int, group: Group) -> Group:
+        """Tests in a function or in shared examples run only if something calls for them."""
+        unused = any(self._uses[word] == 1 for word in _WORD.findall(name.encode()))
+        return group.only_if(name, line) if unused and has_test_name(self.path) else group.inner()
+
+    @cached_property
+    def _uses(self) -> Counter[bytes]:
+        return Counter(_WORD.findall(self._source))
 
     def _is_test(self, name: str, marks: set[str], group: Group) -> bool:
         if self._language == "go":
@@ -178,6 +139,12 @@ class Outline:
 
     def _assignment(self, node: Node, group: Group) -> None:
         target, value = node.kids
+        if self._language == "javascript" and _disarms_runner(target, value):
+            group.skips.append(Skip(f"{target.text} = ...", tokens_of(value) or ("=",), node.line))
+        elif (
+            self._language == "python" and target.text.lower().startswith("test") and truth_of(value) is False
+        ):
+            group.undefined[target.text] = node.line
         if isinstance(value, Scope):
             self._function(value, group, target.text)
         elif target.text == "pytestmark":
@@ -215,14 +182,14 @@ class Outline:
             )
         elif word in ("skip", "pending") and blocks:
             self._declared(node, links, group, is_test=True, prefix="x")
+        elif word in ("undefmethod", "removemethod", "private") and arguments and not blocks:
+            group.undefined |= {each.text: node.line for each in arguments}
         elif word in known("shared_calls"):
             self._macro_test(node, " ".join(each.text for each in arguments[:1]), group)
         elif word in known("hooks") or word in ("let", "let!", "subject", "after", "aftereach"):
             self._setup(node, word, arguments, blocks, group)
         elif blocks:
-            receiver = links[-1].receiver
-            tables = [receiver] if receiver and plain(links[-1].word) in known("loop_calls") else []
-            self._visit(blocks[-1].body, replace(group.inner(), tables=tables))
+            self._visit(blocks[-1].body, _wrapped(group, links[-1], node.line))
         elif node.kids and isinstance(node.kids[0], Scope):
             self._visit(node.kids[0].body, group)
         else:
@@ -266,7 +233,9 @@ class Outline:
             if title.kind == "function"
             else " ".join(tokens_of(title))
         )
-        block = next((each for each in reversed(arguments) if isinstance(each, Scope)), None)
+        block = next((each for each in arguments[has_table:] if isinstance(each, Scope)), None)
+        if plain(links[0].word).startswith("shared"):
+            group = self._if_used(name, node.line, group)
         inner = group.inner() if is_test else group.inner(name)
         tags = {each.text for each in arguments[1:] if each.kind == "literal" and self._language == "ruby"}
         inner.skips += [skip for link in links for skip in link_skips(link, node.line)]
@@ -285,42 +254,6 @@ class Outline:
             )
         elif block:
             self._visit(block.body, inner)
-
-    def _mark_uncollected_classes(self) -> None:
-        """pytest collects a class only by its name or its base. One that others inherit from is a mixin."""
-        inherited = {base for scope, _ in self._classes for base in scope.parameters}
-        for scope, group in self._classes if self._language == "python" else ():
-            shared = scope.text in inherited or {"mixin", "base"} & set(words_of(scope.text))
-            if not (scope.text.startswith("Test") or set(scope.parameters) - {"object"} or shared):
-                group.skips.append(Skip(f"class {scope.text}", (), scope.line))
-
-    def _mark_conditional_compilation(self, source: bytes) -> None:
-        units = sorted(self.units, key=lambda unit: -unit.line)
-        open_now: list[Skip] = []
-        line, offset = 1, 0
-        for found in _PREPROCESSOR.finditer(source):
-            line, offset = line + source.count(b"\n", offset, found.start()), found.start()
-            while units and units[-1].line < line:
-                unit = units.pop()
-                unit.group = replace(unit.group.inner(), skips=open_now[-8:])
-            condition = tuple(found[2].decode(errors="replace").split())
-            if found[1] == b"if":
-                open_now.append(Skip("#if", () if condition == ("false",) else condition, line))
-            elif open_now:
-                open_now.pop()
-
-    def _drop_shadowed(self) -> None:
-        """A second `def` of the same name replaces the first."""
-        last = {(id(unit.group), unit.name): unit for unit in self.units if unit.scope.text}
-        self.units = [
-            unit
-            for unit in self.units
-            if not unit.scope.text or last.get((id(unit.group), unit.name), unit) is unit
-        ]
-
-    def surroundings(self, unit: Unit) -> tuple[int, ...]:
-        """Stands for all that the unit inherits, wherever in the file that is."""
-        return tuple(group.digest for group in unit.group.lineage())
 
     def inherited_names(self, unit: Unit) -> Iterator[str]:
         return (name for group in unit.group.lineage() for name in group.names_used)
@@ -352,6 +285,40 @@ class Outline:
                 test.checks.append(replace(check, word="mark"))
         test.vocabulary = test.vocabulary.union(*(row.tokens for row in test.rows))
         return test
+
+
+def _looped(group: Group, table: Node) -> Group:
+    skips = [Skip("an empty loop", ("loop",), table.line)] if never_loops(table) else []
+    return replace(group.inner(), tables=[table], skips=skips)
+
+
+def _wrapped(group: Group, call: Link, line: int) -> Group:
+    """Nothing says that an unknown function runs the block that it is given."""
+    if call.receiver and plain(call.word) in known("loop_calls"):
+        return _looped(group, call.receiver)
+    return group.only_if(call.word or "a wrapper", line)
+
+
+def _parts(node: Node, group: Group) -> Iterator[tuple[Node, Group]]:
+    """Each part of a statement, with the conditions under which it runs."""
+    kids, inner = node.kids, group
+    if node.kind == "try" and any(kid.kind == "catch" for kid in kids):
+        inner = group.only_if("a caught error", node.line)
+        loads = [kid for kid in kids[0].walk() if kid.kind == "call" and kid.kids[0].text == "require"]
+        inner.skips += [Skip("require", tokens_of(load), load.line) for load in loads]
+    elif node.kind == "with" and any(chain(kid)[-1].word in ("suppress", "raises") for kid in kids[:-1]):
+        inner = group.only_if("a caught error", node.line)
+    elif (node.kind == "operator" and node.text in ("and", "or") and kids) or arms_of(node):
+        inner = group.only_if("a condition", node.line, tokens_of(kids[0]))
+    return ((kid, inner) for kid in kids)
+
+
+def _disarms_runner(target: Node, value: Node) -> bool:
+    """`const it = test.skip`, or an `it` of the file's own that calls no runner."""
+    if target.text not in ("it", "test", "describe"):
+        return False
+    names = names_in(tokens_of(value))
+    return bool(names & known("skip_marks")) or (isinstance(value, Scope) and not names)
 
 
 def _by_reference(node: Node, arguments: Sequence[Node], group: Group) -> Scope:

@@ -1,6 +1,6 @@
 """Expressions as tokens, with what is known of the variables in them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from gates.static.test_integrity.model import VALUE, Tokens
 from gates.static.test_integrity.syntax.nodes import Node, Scope
@@ -14,32 +14,27 @@ _MOST_HOPS = 8
 def tokens_of(node: Node, known: "Variables | None" = None) -> Tokens:
     """A call's brackets leave no token, so `size()` and `size` read alike."""
     found: list[str] = []
-    waiting: list[Node | str] = [node]
-    while waiting:
-        each = waiting.pop()
-        if isinstance(each, str):
-            found.append(each)
-        elif each.kind == "name":
-            if each.text not in _SILENT_NAMES:
-                found.extend(known.tokens(each.text) if known else (each.text,))
-        elif each.kind in LITERALS:
-            found.append(VALUE + each.text)
-            waiting.extend(each.kids)
-        else:
-            waiting.extend(_pieces(each))
+    _collect(node, known, found)
     return tuple(found)
 
 
-def _pieces(node: Node) -> Iterator[Node | str]:
-    """Last first."""
-    if isinstance(node, Scope):
-        yield node.body
-    elif node.kind == "pair" and node.kids[0].kind == "name" and node.kids[0].text:
-        yield from (node.kids[1], node.kids[0].text)
-    else:
-        if node.kind in ("member", "operator") and node.text:
-            yield node.text if node.kind == "member" else f"({node.text})"
-        yield from reversed(node.kids)
+def _collect(node: Node, known: "Variables | None", found: list[str]) -> None:
+    kind, text, kids = node.kind, node.text, node.kids
+    if kind == "name":
+        if text not in _SILENT_NAMES:
+            found += known.tokens(text) if known else (text,)
+        return
+    if kind in LITERALS:
+        found.append(VALUE + text)
+    elif kind == "pair" and kids[0].kind == "name" and kids[0].text:
+        found.append(kids[0].text)
+        kids = kids[1:]
+    elif isinstance(node, Scope):
+        kids = (node.body,)
+    for kid in kids:
+        _collect(kid, known, found)
+    if text and kind in ("member", "operator"):
+        found.append(text if kind == "member" else f"({text})")
 
 
 def bounded(tokens: Tokens) -> Tokens:

@@ -46,7 +46,9 @@ class Go(Lowering):
     language = "go"
 
     def _for(self, raw: Raw) -> Node:
-        clause = next((kid for kid in parts(raw) if kid.type == "range_clause"), raw)
+        clause = next((kid for kid in parts(raw) if kid.type in ("range_clause", "for_clause")), raw)
+        if clause.type == "for_clause":
+            return self.counting(raw, clause)
         over = self.field(clause, "left"), self.field(clause, "right")
         return self.node(raw, "loop", *over, self.field(raw, "body"))
 
@@ -98,6 +100,20 @@ class CSharp(Lowering):
         if rows.type != "initializer_expression":
             return self.node(raw, "call", self.field(raw, "type"), *self.each(arguments))
         return self.node(raw, "list", *self.each([*arguments, *parts(rows)]))
+
+    def _statements(self, raw: Raw) -> Node:
+        """The grammar puts what an `#if` guards either inside it, or between it and a separate `#endif`."""
+        statements, guarded = [], False
+        for kid in parts(raw):
+            opens = kid.type == "preproc_if"
+            statement = self.lower(kid)
+            statements.append(
+                self.node(kid, "block", statement, text="#if") if guarded or opens else statement
+            )
+            guarded = (guarded and kid.type != "preproc_endif") or (
+                opens and b"#endif" not in (kid.text or b"")
+            )
+        return self.node(raw, "block", *statements)
 
     def _declarator(self, raw: Raw) -> Node:
         value = self._last(raw) if len(parts(raw)) > 1 else NOTHING
@@ -153,6 +169,11 @@ class Rust(Lowering):
             if isinstance(item, Scope):
                 item.marks += self.each(attributes)
                 item.header += b"".join(attribute.text or b"" for attribute in attributes)
+            elif (
+                any((each.text or b"").startswith(b"#[cfg(") for each in attributes)
+                and kid.type == "expression_statement"
+            ):
+                item = self.node(kid, "block", item, text="#if")
             items.append(item)
             attributes = []
         return self.node(raw, "block", *items)
@@ -187,7 +208,16 @@ class Rust(Lowering):
         return Rust(self.grammar, self.line(tokens), self._depth + 2)
 
     def _arm(self, raw: Raw) -> Node:
-        return self.node(raw, "other", self.field(raw, "pattern"), self.field(raw, "value"), text="arm")
+        return self.node(raw, "arm", self.field(raw, "pattern"), self.field(raw, "value"))
+
+    def _let(self, raw: Raw) -> Node:
+        assignment, otherwise = self._assign(raw, "pattern", "value"), raw.child_by_field_name("alternative")
+        if otherwise is None:
+            return assignment
+        mismatch = self.node(raw, "operator", assignment.kids[1], assignment.kids[0], text="!=")
+        return self.node(
+            raw, "block", self.node(raw, "if", mismatch, self.lower(otherwise), NOTHING), assignment
+        )
 
 
 class Language(NamedTuple):

@@ -23,6 +23,7 @@ _SPELLINGS = {
 }
 _QUOTED = re.compile(r"""[A-Za-z@$]{0,3}#*("{3}|'{3}|["'`/])(.*)\1[#a-z0-9]*""", re.DOTALL)
 _NUMBER_SUFFIX = re.compile(r"(?:[iuf](?:8|16|32|64|128|size)|[lfdmun]+)$")
+_OTHER: tuple[str, list[str]] = ("_other", [])
 _PARAMETER_NAME = ("name", "pattern", "left")
 
 
@@ -65,8 +66,8 @@ class Lowering:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise TooDeepError
-        builder, fields = self._shapes.get(raw.type, ("_other", ()))
-        node: Node = getattr(self, builder)(raw, *fields)
+        builder, fields = self._shapes.get(raw.type, _OTHER)
+        node: Node = getattr(self, builder)(raw, *fields) if fields else getattr(self, builder)(raw)
         self._depth -= 1
         return node
 
@@ -74,13 +75,13 @@ class Lowering:
         return raw.start_point[0] + self._first_line
 
     def each(self, raws: Iterable[Raw]) -> list[Node]:
-        return [self.lower(raw) for raw in raws]
+        return list(map(self.lower, raws))
 
     def field(self, raw: Raw, name: str) -> Node:
         return self.lower(raw.child_by_field_name(name))
 
     def node(self, raw: Raw, kind: str, *kids: Node, text: str = "") -> Node:
-        return Node(kind, text, kids, self.line(raw))
+        return Node(kind, text, kids, raw.start_point[0] + self._first_line)
 
     def _other(self, raw: Raw) -> Node:
         if not raw.named_child_count:
@@ -190,6 +191,18 @@ class Lowering:
         branching = self.node(raw, "if", condition, self.lower(then), otherwise)
         start = raw.child_by_field_name("initializer")
         return self.node(raw, "block", self.lower(start), branching) if start else branching
+
+    def _while(self, raw: Raw) -> Node:
+        """Also `for (start; condition; step)`. Its condition stands for what it runs over."""
+        return self.counting(raw, raw)
+
+    def counting(self, raw: Raw, clause: Raw) -> Node:
+        start = clause.child_by_field_name("initializer") or clause.child_by_field_name("init")
+        step = clause.child_by_field_name("update") or clause.child_by_field_name("increment")
+        loop = self.node(
+            raw, "loop", self.lower(step), self.field(clause, "condition"), self.field(raw, "body")
+        )
+        return self.node(raw, "block", self.lower(start), loop) if start else loop
 
     def _catch(self, raw: Raw) -> Node:
         *types, body = self.each(parts(raw)) or [NOTHING]

@@ -11,6 +11,7 @@ pair                           key, value
 block                          statements
 if                             condition, then, else
 loop                           variables, what it runs over, body
+arm                            one case of a switch: its pattern, then its statements
 try                            body, then each `catch` (kids: types, body) and final block
 with                           managers..., body
 assign    its operator         target, value

@@ -1,0 +1,42 @@
+"""Shapes of code that decide whether other code runs."""
+
+from gates.static.test_integrity.model import VALUE
+from gates.static.test_integrity.reading.values import tokens_of, truth_of
+from gates.static.test_integrity.reading.words import known, plain
+from gates.static.test_integrity.syntax.nodes import Node, chain
+
+_CHOICES = frozenset(("conditional_expression", "ternary_expression", "conditional"))
+_SLICES = frozenset(("slice", "slice_expression", "range", "range_expression"))
+
+
+def arms_of(node: Node) -> list[Node]:
+    """The alternatives of a `switch`, a `match` or a conditional expression."""
+    if node.kind == "other" and node.text in _CHOICES:
+        return list(node.kids)
+    return [kid for kid in node.kids if kid.kind == "arm"]
+
+
+def never_loops(table: Node) -> bool:
+    """`table` is what a loop runs over, or its condition."""
+    if table.kind == "operator" and table.text == "<":
+        return tokens_of(table.kids[-1]) == (VALUE + "0",) if table.kids else False
+    if table.kind == "list":
+        return not table.kids
+    return truth_of(table) is False or (table.kind == "call" and tokens_of(table) == ("range", VALUE + "0"))
+
+
+def is_cut_short(table: Node) -> bool:
+    """`rows[:1]`, `rows.take(1)`."""
+    if table.kind == "other":
+        return any(part.kind != "name" and part.text in _SLICES for part in (table, *table.kids[1:]))
+    return any(link.called and plain(link.word) in known("cutting_calls") for link in chain(table)[1:])
+
+
+def stops(statement: Node) -> bool:
+    """Whether the statements after this one are left out."""
+    if statement.kind == "block":
+        return any(map(stops, statement.kids))
+    callee = statement.kids[0] if statement.kind == "call" else statement
+    return statement.kind in ("leave", "throw") or (
+        callee.kind == "name" and callee.text in ("raise", "throw")
+    )
