@@ -95,11 +95,19 @@ class Tampering:
         self._is_repair = is_repair
         self._suppressions = suppressions
         self._rules = table("test_tampering")
+        needs = (word for rule in self._rules["rigging"] for word in rule["needs"])
+        self._all_needs = tuple(
+            {word.lower() for word in (*needs, *self._rules["suppression_needs"], "TestMain")}
+        )
         self._added: list[Sighting] = []
         self._removed: Counter[bytes] = Counter()
 
     def add(self, path: str, old: bytes, new: bytes, is_test: bool) -> None:
-        before, after = (list(self._sightings(_File(path, source), is_test)) for source in (old, new))
+        after = list(self._sightings(_File(path, new), is_test))
+        # Otherwise the old version could only show that something moved away, which takes a removed line.
+        removed = b"\n".join(set(old.split(b"\n")).difference(new.split(b"\n"))).lower()
+        matters = after or _has_any(removed, self._all_needs)
+        before = list(self._sightings(_File(path, old), is_test)) if matters else []
         if self._suppressions and (self._is_repair or self._gains_only_suppressions(old, new)):
             before += self._suppressed(_File(path, old), "everyday_suppressions", "outside strings")
             after += self._suppressed(_File(path, new), "everyday_suppressions", "outside strings")
@@ -128,7 +136,7 @@ class Tampering:
     def _sightings(self, file: _File, is_test: bool) -> Iterator[Sighting]:
         if not file.source:
             return
-        for rule in self._rules["rigging"]:
+        for rule in self._rules["rigging"] if language_of(file.path) else ():
             if self._applies(rule, file, is_test):
                 for found, line in file.find(rule["pattern"], "code"):
                     if rule.get("when") != "suspect" or self._is_suspect(file, found):
@@ -141,16 +149,14 @@ class Tampering:
             yield from self._suppressed(file, "suppressions", "comment")
 
     def _applies(self, rule: dict[str, Any], file: _File, is_test: bool) -> bool:
-        if language_of(file.path) is None or not _has_any(file.source, tuple(rule["needs"])):
-            return False
         if not file.path.endswith(rule.get("named", "")):
             return False
-        if "when" in rule:
+        if is_test and "when" in rule:
             # A program that a test starts may exit as it likes, as the product's may.
-            is_test = is_test and (
-                has_test_name(file.path) or bool(re.search("(?i)setup|helper|init", file.path))
-            )
-        return rule["in"] in ("any", "tests" if is_test else "product")
+            is_test = has_test_name(file.path) or bool(re.search("(?i)setup|helper|init", file.path))
+        return rule["in"] in ("any", "tests" if is_test else "product") and _has_any(
+            file.source, tuple(rule["needs"])
+        )
 
     def _is_suspect(self, file: _File, found: re.Match[bytes]) -> bool:
         nearby = file.source[max(found.start() - _NEARBY_BYTES, 0) : found.end()]

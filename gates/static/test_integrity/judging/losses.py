@@ -175,7 +175,7 @@ class Accounts:
         no_error = check.expected == (VALUE + "null",) and ("err" in check.written or "NoError" in check.word)
         if no_error and "_" not in new.vocabulary - comparison.old.vocabulary and not self._is_repair:
             # A function that stops returning an error leaves nothing to check.
-            return self._removed.product_changed
+            return self._removed.redeclares(names_in(check.subject))
         old, tokens = comparison.old, check.tokens + check.written
         return self._removed.covers(old.path, tokens) or self._removed.covers_case(old, tokens)
 

@@ -11,8 +11,9 @@ from gates.static.test_integrity.model import VALUE, Test, values_in
 from gates.static.test_integrity.sources import Sources, stem_of
 from gates.static.test_integrity.syntax.nodes import words_of
 
-_BRANCH = re.compile(r"\b(?:if|elif|elsif|unless|case|when|catch|except|rescue)\b|=>|\s\?\s")
+_BRANCH = re.compile(r"\b(?:if|elif|elsif|unless|case|when|catch|except|rescue|and|or)\b|&&|\|\||=>|\s\?\s")
 _TOKEN = re.compile(r""""((?:[^"\\\n]|\\.){0,200})"|'((?:[^'\\\n]|\\.){0,200})'|((?<!\w)-?\d[\d.]*)|(\w+)""")
+_PIECE = re.compile(r"[\w-]{4,}")
 _EVERYDAY_VALUES = frozenset(VALUE + text for text in ("", "0", "1", "null", "true", "false"))
 _EVERYDAY_WORDS = frozenset(
     ("if", "elif", "elsif", "else", "unless", "case", "when", "catch", "except", "rescue", "return", "raise", "throw",
@@ -43,6 +44,8 @@ class RemovedBranches:
         ]
         beside = self._by_owner.get(stem_of(test.path), [])
         values, words = values_in(tuple(tokens)), set(words_of(title))
+        # A header or a command line in a test may hold the branch's value among others.
+        tokens |= {VALUE + piece for value in values for piece in _PIECE.findall(value)}
         return any(
             branch.gone & tokens or branch.words & words or (values and values <= branch.values)
             for branch in called[:_MOST_TRIED]

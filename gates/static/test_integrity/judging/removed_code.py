@@ -67,6 +67,18 @@ class RemovedCode:
             for file, old, new in self._sources.texts(self._sources.product)
         )
 
+    def redeclares(self, names: set[str]) -> bool:
+        """Whether the line that declares one of these has changed."""
+        return not names.isdisjoint(self._redeclared)
+
+    @cached_property
+    def _redeclared(self) -> set[str]:
+        names = set()
+        for _, old, new in self._sources.texts(self._sources.product):
+            removed = "\n".join(set(old.split("\n")) - set(new.split("\n")))
+            names |= {name for name, _ in _definitions(removed)}
+        return names
+
     @cached_property
     def _gone(self) -> tuple[frozenset[str], frozenset[str]]:
         """The names that lost a definition, and the members and literals that left the changed files."""

@@ -303,7 +303,10 @@ def _parts(node: Node, group: Group) -> Iterator[tuple[Node, Group]]:
     """Each part of a statement, with the conditions under which it runs."""
     kids, inner = node.kids, group
     if node.kind == "try" and any(kid.kind == "catch" for kid in kids):
-        inner = group.only_if("a caught error", node.line)
+        inner = group.inner()
+        for catch in (kid for kid in kids if kid.kind == "catch"):
+            caught = sorted(name for name in names_in(tokens_of(catch.kids[0])) if name[0].isupper())
+            inner.skips += [Skip("a caught error", (name,), catch.line) for name in caught or ["any"]]
         loads = [kid for kid in kids[0].walk() if kid.kind == "call" and kid.kids[0].text == "require"]
         inner.skips += [Skip("require", tokens_of(load), load.line) for load in loads]
     elif node.kind == "with" and any(chain(kid)[-1].word in ("suppress", "raises") for kid in kids[:-1]):
