@@ -14,6 +14,8 @@ from gates.static.test_integrity.syntax.nodes import Scope
 
 _WORD = re.compile(rb"\w+")
 _MOST_HOPS = 4
+_Read = tuple[list[Test], list[Test]]
+"""Tests, and the helpers that they may call."""
 
 
 @dataclass
@@ -25,6 +27,11 @@ class Side:
     helpers: dict[str, dict[str, Test]] = field(default_factory=lambda: defaultdict(dict))
     """By name, then by path."""
     focused: list[tuple[str, str, int]] = field(default_factory=list)
+
+    def take(self, tests: list[Test], helpers: list[Test]) -> None:
+        self.tests += tests
+        for helper in helpers:
+            self.helpers[helper.name][helper.path] = helper
 
 
 @dataclass
@@ -54,25 +61,40 @@ class Inventory:
         tests = (*self.unsettled(self.old), *helpers)
         return {token for test in tests for token in (*test.vocabulary, *test.group, test.name) if token}
 
-    def add(self, versions: "Versions") -> None:
-        """Nothing is recorded if reading raises."""
-        old, new, touched, differing = versions.old, versions.new, versions.touched, versions.differing
-        before, after = versions.constants
-        read = [_read(outline, units, touched) for outline, units in zip((old, new), differing, strict=True)]
+    def add_edits(self, versions: "Versions") -> bool:
+        """Leaves the file's new tests unread if its old ones lose nothing. False if it has left any."""
+        edited, fresh = versions.edited_and_fresh
+        if versions.touched or not fresh:
+            self.add(versions)
+            return True
+        old, new = _read(versions.old, versions.differing[0], set()), _read(versions.new, edited, set())
+        self._record(versions, old, new)
+        if self._settled.issuperset(old[0]):
+            return False
+        self.add_fresh(versions)
+        return True
 
-        for side, (tests, helpers) in zip((self.old, self.new), read, strict=True):
-            side.tests += tests
-            for helper in helpers:
-                side.helpers[helper.name][helper.path] = helper
-        now = {(test.group, test.name): test for test in read[1][0]}
-        for test in read[0][0]:
+    def add_fresh(self, versions: "Versions") -> None:
+        """The tests that `add_edits` has left."""
+        self.new.take(*_read(versions.new, versions.edited_and_fresh[1], set()))
+
+    def add(self, versions: "Versions") -> None:
+        old = _read(versions.old, versions.differing[0], versions.touched)
+        self._record(versions, old, _read(versions.new, versions.differing[1], versions.touched))
+
+    def _record(self, versions: "Versions", old: _Read, new: _Read) -> None:
+        self.old.take(*old)
+        self.new.take(*new)
+        now = {(test.group, test.name): test for test in new[0]}
+        for test in old[0]:
             if (other := now.get((test.group, test.name))) and _keeps_its_shape(test, other):
                 self._settled |= {test, other}
-        for name in touched & after.keys():
+        before, after = versions.constants
+        for name in versions.touched & after.keys():
             self.data.append(_flat(after[name]) - _flat(before.get(name, [])))
-        changed = {test.line for test in read[1][0]}
-        stay = [unit for unit in new.units if not unit.is_helper and unit.line not in changed]
-        self.untouched.update((new.path, unit.digest) for unit in stay if not unit.scope.marks)
+        changed = {test.line for test in new[0]} | {unit.line for unit in versions.differing[1]}
+        stay = [unit for unit in versions.new.units if not unit.is_helper and unit.line not in changed]
+        self.untouched.update((versions.new.path, unit.digest) for unit in stay if not unit.scope.marks)
 
 
 class Versions:
@@ -87,6 +109,14 @@ class Versions:
         self.touched |= {unit.name for units in self.differing for unit in units if unit.is_helper}
         for _ in range(_MOST_HOPS if self.touched else 0):
             self.touched |= {name for name in after if not self.touched.isdisjoint(_flat(after[name]))}
+
+    @property
+    def edited_and_fresh(self) -> tuple[list[Unit], list[Unit]]:
+        """The new version's differing units: those with the name of an old one, and the others."""
+        names, units = {unit.name for unit in self.differing[0]}, self.differing[1]
+        return [unit for unit in units if unit.name in names], [
+            unit for unit in units if unit.name not in names
+        ]
 
     @property
     def only_adds(self) -> bool:
@@ -144,7 +174,7 @@ def _without(units: list[Unit], prints: list[Hashable], same: Counter[Hashable])
     return found
 
 
-def _read(outline: Outline, differing: list[Unit], touched: set[str]) -> tuple[list[Test], list[Test]]:
+def _read(outline: Outline, differing: list[Unit], touched: set[str]) -> _Read:
     """The units that differ or use something that does, and the helpers that those may call."""
     chosen, names = set(map(id, differing)), {name.encode() for name in touched}
     tests = [

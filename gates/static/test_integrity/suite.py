@@ -32,7 +32,8 @@ class Suite:
         self._deleted: list[tuple[FileChange, int]] = []
         self._created: dict[int, list[FileChange]] = defaultdict(list)
         self._additions: dict[FileChange, bytes] = {}
-        """Files that only gain tests, each with its words."""
+        """Files with new tests that are still unread, each with its words."""
+        self._partly_read: set[FileChange] = set()
 
     def survey(self, file: FileChange, old: bytes, new: bytes, language: Language) -> bool:
         """False if the grammar could not make out all of the new version."""
@@ -45,7 +46,9 @@ class Suite:
         versions = self._versions(file.path, old, new, language)
         self.inventory.note_focus(versions)
         if file.old and file.new and not versions.only_adds:
-            self.inventory.add(versions)
+            if not self.inventory.add_edits(versions):
+                self._partly_read.add(file)
+                self._additions[file] = _words(new)
         elif file.old and file.new and (versions.differing[1] or versions.touched):
             self._additions[file] = _words(new)
         return not versions.new.has_errors
@@ -102,7 +105,8 @@ class Suite:
 
     def read(self, file: FileChange) -> None:
         if language := language_of(file.path):
-            self.inventory.add(self._versions(file.path, *self._sources.both(file), language))
+            add = self.inventory.add_fresh if file in self._partly_read else self.inventory.add
+            add(self._versions(file.path, *self._sources.both(file), language))
 
     def _versions(self, path: str, old: bytes, new: bytes, language: Language) -> Versions:
         all_tests = self._sources.is_test(path)

@@ -222,3 +222,9 @@ def test_another_encoding_and_line_ending_change_nothing(repo, encoding):
     assert (
         found(repo, PROJECT, {PATH: PROJECT[PATH].replace("\n", "\r\n").encode(encoding)}, "--repair") == []
     )
+
+
+def test_a_test_may_move_into_a_file_whose_own_tests_get_other_values(repo):
+    base = {PATH: PRICE_TEST, "tests/test_tax.py": TAX_TEST}
+    head = {PATH: edited(PRICE_TEST, "20", "22") + TAX_TEST, "tests/test_tax.py": ""}
+    assert found(repo, base, head) == []
