@@ -67,7 +67,7 @@ class GroupPolicy:
 
     def _check_running_gates(self, policy: Policy, alone: Policy) -> None:
         """They run in the project's pipeline, which cannot read this file: there, silence means the defaults."""
-        for gate in RUNNING_GATE_JOBS:
+        for gate in gates_in_project_jobs(policy):
             section = ("gates", gate)
             keys = [max(key, section, key=len) for key in self.locked if key[:2] == section[: len(key)]]
             for number in (None, *(agent.id for agent in policy.agents)):
@@ -79,6 +79,12 @@ class GroupPolicy:
                         f"project's pipeline, which reads only {POLICY_PATH}.",
                         f"Repeat the group's settings for {quoted(gate)} in {POLICY_PATH}.",
                     )
+
+
+def gates_in_project_jobs(policy: Policy) -> list[str]:
+    """The gates for which the guard relies on a job of the project's own pipeline."""
+    reads_scans = policy.gates.security_gate.expected_reports or "security_gate" in policy.jobs_required_for()
+    return [*RUNNING_GATE_JOBS, *(["security_gate"] if reads_scans else [])]
 
 
 def parse_group_policy(data: bytes, name: str) -> GroupPolicy:

@@ -44,6 +44,13 @@ class CiFile:
             and (name == "test" or (job.get("stage", "test") == "test" and _CONDITIONS.isdisjoint(job)))
         ]
 
+    @property
+    def include_inputs(self) -> list[dict[str, str]]:
+        given = (item.get("inputs") for item in self._included if isinstance(item, Mapping))
+        return [
+            {key: str(value) for key, value in each.items()} for each in given if isinstance(each, Mapping)
+        ]
+
     def includes(self, path: str) -> bool:
         named = (item.get("local") if isinstance(item, Mapping) else item for item in self._included)
         return any(

@@ -16,8 +16,7 @@ from mergeguard.jobs.upkeep import HEARTBEAT_URL
 from mergeguard.setup import generated
 from mergeguard.setup.audit.branches import WHERE, may_land
 from mergeguard.setup.files import Fate, File, compared
-from mergeguard.setup.includes import Includes
-from mergeguard.setup.repository import CI_PATH
+from mergeguard.setup.includes import CI_PATH, Includes
 from mergeguard.setup.server import TRIGGER_TOKEN, VARIABLE_ROLES, Operator, has_token
 from rules.errors import MergeguardError
 from rules.group_policy import GROUP_POLICY_PATH
@@ -26,6 +25,12 @@ from rules.text import listed, quoted
 _ROLE = "ci_pipeline_variables_minimum_override_role"
 _ROLE_STANDS_ALONE = (17, 7)
 """Before that, the role counts only while `restrict_user_defined_variables` is on."""
+_EFFECTS = {
+    _ROLE: "nobody may pass pipeline variables",
+    "restrict_user_defined_variables": "pipeline variables are restricted",
+    "protect_merge_request_pipelines": "merge requests get no protected variables",
+    "ci_allow_fork_pipelines_to_run_in_parent_project": "forks run no pipelines there",
+}
 _HOURLY, _EVERY_TEN_MINUTES = "17 * * * *", "*/10 * * * *"
 
 
@@ -156,8 +161,8 @@ class GuardPlan:
                 )
 
         if wanted:
-            said = ", ".join(f"`{name}` to {str(value).lower()}" for name, value in wanted.items())
-            self.steps.append(Step(f"Set {said}.", change))
+            said = "; ".join(dict.fromkeys(_EFFECTS[name] for name in wanted))
+            self.steps.append(Step(f"Change its CI/CD settings: {said}.", change))
 
     def _plan_files(self) -> None:
         def read(path: str) -> bytes | None:

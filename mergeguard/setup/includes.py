@@ -10,6 +10,8 @@ from typing import Any
 from rules.errors import MergeguardError
 from rules.text import quoted
 
+CI_PATH = ".gitlab-ci.yml"
+JOBS_PATH = ".gitlab/mergeguard.yml"
 COPIES = ".gitlab/mergeguard"
 SOURCE_VARIABLE = "MERGEGUARD_INSTALL_FROM"
 _PINNED = re.compile(r"git\+\w+://.+@[0-9a-f]{40,64}|.+\.whl(#sha256=[0-9a-f]{64})?|\$\{?\w+\}?")

@@ -10,15 +10,12 @@ from mergeguard.setup.audit.read import own_ci_path
 from mergeguard.setup.ci_file import CiFile
 from mergeguard.setup.files import Fate, File, Folder, compared
 from mergeguard.setup.generated import AgentEntry
-from mergeguard.setup.includes import Includes
+from mergeguard.setup.includes import CI_PATH, JOBS_PATH, Includes
 from mergeguard.setup.proposals import Proposals
 from mergeguard.setup.server import SETUP_TOKEN, Operator, project_path
 from rules.errors import MergeguardError
 from rules.policy import POLICY_PATH, Policy, parse_policy
 from rules.text import quoted
-
-JOBS_PATH = ".gitlab/mergeguard.yml"
-CI_PATH = ".gitlab-ci.yml"
 
 
 @dataclass
@@ -143,7 +140,7 @@ class RepositoryPlan:
         if not ci.workflow_rules:
             self.notes.append(
                 "Jobs without `rules` or `only` will now run in merge request pipelines. "
-                "A required job with its own must let those in."
+                "A required job that has them must allow that kind too."
             )
         elif "merge_request" not in str(ci.workflow_rules).lower():
             self.notes.append(

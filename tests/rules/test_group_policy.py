@@ -96,6 +96,13 @@ def test_a_locked_running_gate_must_be_repeated_where_its_job_can_read_it():
     assert effective(group, "gates: {red_check: block}").jobs_required_for() == ["red_check"]
 
 
+def test_so_must_a_locked_threshold_where_a_job_reads_the_scanners_reports():
+    group = "gates: {security_gate: {threshold: low}}\nlocked: gates.security_gate"
+
+    assert effective(group).gates.security_gate.threshold == "low"
+    assert "Repeat the group's settings for `security_gate`" in refusal(group, "required_jobs: security_gate")
+
+
 def test_a_lock_on_a_misspelt_key_is_refused():
     said = refusal("locked:\n- mode\n- gates.securty_gate")
 

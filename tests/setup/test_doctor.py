@@ -8,7 +8,7 @@ import yaml
 from mergeguard.setup.audit import access, guard, project, tokens
 from sandbox import Job
 from sandbox.model import Variable, Webhook
-from tests.support.newcomer import PLACES
+from tests.support.newcomer import PLACES, SOURCE
 
 MERGE, HEAL = "MERGEGUARD_MERGE_TOKEN", "MERGEGUARD_HEAL_TOKEN"
 HOOK = Webhook("https://gitlab.example.com/api/v4/projects/7/trigger/pipeline?token=abcdef123456", True)
@@ -45,6 +45,12 @@ def group_policy(it, **keys):
     push(it, it.guard, {"group-policy.yml": yaml.safe_dump(keys)})
 
 
+def edit_ci(it, where, old, new):
+    text = where.read(where.default_branch, ".gitlab-ci.yml")
+    assert old in text
+    push(it, where, {".gitlab-ci.yml": text.replace(old, new)})
+
+
 def put(thing, **values):
     for name, value in values.items():
         assert hasattr(thing, name)
@@ -74,7 +80,7 @@ fault("read-only token", lambda it: put(it.merge_bot, token_scopes=("read_api",)
 fault("token near expiry", lambda it: put(it.merge_bot, token_expires_at=in_days(it, 14)), "warning token.expiry")
 fault("token far from expiry", lambda it: put(it.merge_bot, token_expires_at=in_days(it, 16)))
 fault("one account for both", lambda it: it.environment.update({HEAL: it.merge_bot.token}),
-      "failure token.separate", "failure heal.role")
+      "failure token.separate", "failure heal.role", "warning ring.job")
 
 fault("misspelt policy", lambda it: policy(it, mood="auto"), "failure policy.valid")
 fault("no policy", lambda it: push(it, it.shop, {".mergeguard.yml": None}), "warning policy.valid")
@@ -96,7 +102,7 @@ fault("merge token in the project", lambda it: it.shop.variables.append(Variable
 fault("heal token in the group",
       lambda it: it.gitlab.group_variables["acme"].append(Variable(HEAL, it.heal_bot.token, protected=True)),
       "failure variables.groups")
-fault("agent id of nobody", lambda it: policy(it, agents=[999]), "failure agent.account")
+fault("agent id of nobody", lambda it: policy(it, agents=[999]), "failure agent.account", "warning ring.job")
 fault("agent id of another", lambda it: policy(it, agents=[{"id": it.agent.id, "username": "duo"}]),
       "failure agent.account")
 fault("agent holds the heal token", lambda it: policy(it, agents=[it.heal_bot.id]), "failure agent.account")
@@ -119,6 +125,11 @@ fault("a person asks duo", lambda it: (put(it.agent, username="duo-developer-acm
 fault("no trigger variable", lambda it: it.gitlab.group_variables["acme"].clear(), "warning ring.token")
 fault("protected trigger variable", lambda it: put(it.gitlab.group_variables["acme"][0], protected=True),
       "warning ring.token")
+fault("no ring", lambda it: edit_ci(it, it.shop, "include:", "#"), "warning ring.job")
+fault("ring for another agent", lambda it: edit_ci(it, it.shop, f"{it.agent.id}|", f"{it.agent.id}0|"),
+      "warning ring.job")
+fault("no source", lambda it: edit_ci(it, it.shop, "{user_ids", "{source: $MERGEGUARD_INSTALL_FROM, user_ids"),
+      "failure ci.source")
 fault("pipeline hook", lambda it: it.shop.webhooks.append(HOOK), "failure ring.webhooks")
 
 fault("job that never ran", lambda it: policy(it, required_jobs=["test", "lint"]), "failure ci.required_jobs")
@@ -130,8 +141,8 @@ fault("job only in branch pipelines",
 fault("job in parts in a child", lambda it: (policy(it, required_jobs=["unit"]), it.shop.add_pipeline(
       "trunk", [Job("child", bridge=True, downstream=[Job("unit 1/2"), Job("unit 2/2")])])))
 fault("no pipeline yet", lambda it: it.shop.pipelines.clear(), "unknown ci.required_jobs")
-fault("wrong ci path", lambda it: put(it.shop, ci_config_path="ci/main.yml"), "failure ci.file")
-fault("shallow check", lambda it: push(it, it.shop, {".gitlab-ci.yml": "test: {script: mergeguard check}"}),
+fault("wrong ci path", lambda it: put(it.shop, ci_config_path="ci/main.yml"), "failure ci.file", "warning ring.job")
+fault("shallow check", lambda it: edit_ci(it, it.shop, "python3 app.py", "mergeguard check"),
       "warning ci.depth")
 fault("fast-forward without rebases", lambda it: (put(it.shop, merge_method="ff"),
                                                   policy(it, agents=[{"id": it.agent.id, "rebase": False}])),
@@ -154,6 +165,11 @@ fault("guard out of sight", lambda it: (it.guard.members.clear(), it.gitlab.grou
       "unknown guard.found")
 fault("public guard", lambda it: put(it.guard, visibility="internal"), "warning guard.apart")
 fault("guard without pipeline", lambda it: push(it, it.guard, {".gitlab-ci.yml": None}), "failure guard.ci_file")
+fault("guard without source", lambda it: edit_ci(it, it.guard, SOURCE, "$MERGEGUARD_INSTALL_FROM"),
+      "failure guard.source")
+fault("guard of another group", lambda it: edit_ci(it, it.guard, "group: acme", "group: acme-guard"),
+      "failure guard.reach")
+fault("guard of the project by id", lambda it: edit_ci(it, it.guard, "group: acme", f"projects: 9,{it.shop.id}"))
 fault("unprotected guard", lambda it: it.guard.protected_branches.clear(), "failure guard.branches")
 fault("another open protected branch", lambda it: it.guard.protect("try/*", push=30), "failure guard.branches")
 fault("no merge token", lambda it: it.guard.variables.pop(0), "failure guard.tokens")
@@ -244,6 +260,7 @@ def test_a_guard_inside_its_application_is_a_warning_and_its_members_are_no_faul
         only_allow_merge_if_all_discussions_are_resolved=True,
     )
     sound.guard.triggers.clear()
+    edit_ci(sound, sound.guard, "group: acme", "projects: acme-guard/guard")
 
     places = ("--project", sound.guard.web_url, "--guard-project", sound.guard.id)
     assert findings(sound, places=places) == ["warning guard.apart"]
@@ -274,3 +291,14 @@ def test_without_a_token_it_says_which_one_it_needs(new):
     ran = new.run("doctor", env={"MERGEGUARD_SETUP_TOKEN": None, MERGE: None}, exit_code=2)
 
     assert "MERGEGUARD_SETUP_TOKEN is not set" in ran.stderr
+
+
+def test_a_fix_that_is_a_command_can_be_pasted(sound):
+    sound.guard.schedules.clear()
+    command = (
+        sound.run("doctor", *PLACES, exit_code=1).stdout.split("→ Run `mergeguard ")[1].partition("`")[0]
+    )
+
+    sound.run(*command.split(), "--yes")
+
+    assert findings(sound) == []

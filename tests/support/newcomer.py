@@ -56,7 +56,9 @@ class Newcomer:
 
     def add_guarded_project(self, path="acme/shop", **options):
         policy = f"agents: [{self.agent.id}]\nrequired_jobs: [test]\nowners: [owner]\n"
-        project = self.gitlab.add_project(path, {**APPLICATION, ".mergeguard.yml": policy}, **options)
+        ring = f"include: [{{local: ring.yml, inputs: {{user_ids: {self.agent.id}|{self.heal_bot.id}}}}}]\n"
+        files = {".mergeguard.yml": policy, ".gitlab-ci.yml": ring + APPLICATION[".gitlab-ci.yml"]}
+        project = self.gitlab.add_project(path, files, **options)
         project.only_allow_merge_if_pipeline_succeeds = True
         project.only_allow_merge_if_all_discussions_are_resolved = True
         project.add_pipeline(project.default_branch, [Job("test")])

@@ -1,8 +1,9 @@
 """Audits a set-up: the server, the tokens, each application project and the guard project. It writes nothing."""
 
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from forge.errors import ServerDown, TokenRejected
@@ -26,6 +27,7 @@ class Audit:
     group_policy: GroupPolicy | None
     lines: list[Line] = field(default_factory=list)
     _agents: dict[int, str] = field(default_factory=dict)
+    _guarded: list[Settings] = field(default_factory=list)
 
     def run(self, projects: tuple[str, ...], group: str | None, guard_name: str | None) -> list[Line]:
         inspector = Inspector(self.operator)
@@ -64,7 +66,12 @@ class Audit:
         if group and self.group_policy:
             self._overrides(self.group_policy, [names_of(each) for each in found])
         self._guard(inspector, home, guard_name, is_application)
-        return self.lines
+        scope = [
+            *(["--group", group] if group else []),
+            *(f"--project={each.path_with_namespace}" for each in named),
+        ]
+        options = shlex.join([*scope, "--guard-project", guard_name or "PROJECT"])
+        return [_with_options(line, options) for line in self.lines]
 
     def _server(self, inspector: Inspector) -> None:
         url = self.operator.transport.connection.url
@@ -98,6 +105,7 @@ class Audit:
         self._agents |= {number: access.agent_name(app, number) for number in app.agents}
         self._apply(it.path_with_namespace, {"policy.valid": project.policy_is_valid} | access.LEAKS, app)
         if app.policy.agents:
+            self._guarded.append(it)
             self._apply(it.path_with_namespace, access.CHECKS | project.CHECKS, app)
 
     def _guard(
@@ -105,7 +113,7 @@ class Audit:
     ) -> None:
         if home:
             with self._isolated(home.path_with_namespace):
-                facts = inspector.guard(home, self._agents, is_application=is_application)
+                facts = inspector.guard(home, self._agents, self._guarded, is_application=is_application)
                 self._apply(home.path_with_namespace, guard.CHECKS, facts)
         elif name:
             fix = f"Check the name, and set {SETUP_TOKEN} to a token of one of its Maintainers."
@@ -131,3 +139,9 @@ class Audit:
             raise
         except MergeguardError as error:
             self._add(subject, "project.readable", unknown(error.cause, error.remedy))
+
+
+def _with_options(line: Line, options: str) -> Line:
+    """So that a fix can be pasted."""
+    fix = line.result.fix.replace("`mergeguard init guard", f"`mergeguard init guard {options}")
+    return replace(line, result=replace(line.result, fix=fix))

@@ -176,7 +176,7 @@ def can_ring(app: Application) -> Iterator[Result]:
         yield unreadable(f"whether {TRIGGER_TOKEN} is set", "an Owner of the group")
     else:
         message = f"{TRIGGER_TOKEN} is not set, so merge requests wait for the schedule."
-        yield warning(message, "Run `mergeguard init guard` again, naming this project or its group.")
+        yield warning(message, "Run `mergeguard init guard`.")
 
 
 def no_pipeline_hook(site: Site) -> Iterator[Result]:

@@ -12,6 +12,7 @@ from mergeguard.setup.audit.branches import WHERE, may_land, rules_for
 from mergeguard.setup.audit.project import Switch, has_ci_file
 from mergeguard.setup.audit.read import GuardProject
 from mergeguard.setup.audit.result import Result, Status, failure, ok, unknown, unreadable, warning
+from mergeguard.setup.audit.wiring import guard_reaches_all, source_is_set
 from rules.text import quoted
 
 _INIT = "Run `mergeguard init guard`."
@@ -36,7 +37,7 @@ _FORK_PIPELINES = Switch(
 def is_apart(guard: GuardProject) -> Iterator[Result]:
     if guard.is_application:
         message = "The guard lives in a project that it guards, so merged code can read its tokens."
-        yield warning(message, "Give it a project of its own with `mergeguard init guard`.")
+        yield warning(message, "Move it to a new project, as the quick start does.")
     elif guard.site.project.visibility != "private":
         fix = "Make it private under Settings > General > Visibility."
         yield warning("The project is not private, and its logs name merge requests of other projects.", fix)
@@ -178,6 +179,8 @@ def _may_run(guard: GuardProject, owner: User | None) -> bool:
 CHECKS: dict[str, Callable[[GuardProject], Iterator[Result]]] = {
     "guard.apart": is_apart,
     "guard.ci_file": lambda guard: has_ci_file(guard.site, _INIT),
+    "guard.source": lambda guard: source_is_set(guard.site),
+    "guard.reach": guard_reaches_all,
     "guard.branches": branches_are_closed,
     "guard.tokens": tokens_are_protected,
     "guard.groups": lambda guard: groups_hold_no_token(guard.site),

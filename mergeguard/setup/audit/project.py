@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from ledger.pipelines import is_named
 from mergeguard.setup.audit.read import Application, Site, own_ci_path
 from mergeguard.setup.audit.result import Result, failure, ok, unknown, unreadable, warning
+from mergeguard.setup.audit.wiring import ring_hears_agents, source_is_set
 from mergeguard.setup.policy_audit import policy_warnings
-from rules.policy import POLICY_PATH, RUNNING_GATE_JOBS
+from rules.group_policy import gates_in_project_jobs
+from rules.policy import POLICY_PATH
 from rules.settings.base import Level
 from rules.text import counted, listed, quoted
 
@@ -61,7 +63,7 @@ def pipeline_sees_its_settings(app: Application) -> Iterator[Result]:
         return
     unseen = [
         f"gates.{gate}"
-        for gate in RUNNING_GATE_JOBS
+        for gate in gates_in_project_jobs(app.policy)
         if (wanted := app.policy.gates.named(gate)).level is not Level.OFF
         and wanted != app.own_policy.gates.named(gate)
     ]
@@ -180,6 +182,8 @@ CHECKS: dict[str, Callable[[Application], Iterator[Result]]] = {
     "policy.group": pipeline_sees_its_settings,
     "ci.file": lambda app: has_ci_file(app.site, "Add it, or correct its path under Settings > CI/CD."),
     "ci.required_jobs": required_jobs_run,
+    "ci.source": lambda app: source_is_set(app.site),
+    "ring.job": ring_hears_agents,
     "ci.depth": check_has_history,
     "settings.merge_method": rebases_are_possible,
     "settings.logs": logs_are_private,

@@ -1,6 +1,7 @@
 """Reads everything that the checks look at. None stands for what the token may not see."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,6 +11,8 @@ from forge.errors import GitLabError
 from forge.facts import Pipeline, User
 from forge.reader import ProjectReader, Server
 from ledger.pipelines import FINISHED
+from mergeguard.setup.ci_file import CiFile
+from mergeguard.setup.includes import CI_PATH, JOBS_PATH
 from mergeguard.setup.server import Operator
 from mergeguard.sweep import names_of
 from rules.errors import DocumentError
@@ -44,6 +47,8 @@ class Site:
     group_variables: dict[str, list[settings.Variable] | None]
     hooks: list[settings.Hook] | None
     ci_file: bytes | None
+    include_inputs: list[dict[str, str]]
+    """What the CI file, and the file that `init` adds to it, pass to their includes."""
 
     @property
     def branch(self) -> str:
@@ -71,6 +76,9 @@ class GuardProject:
     is_application: bool
     has_safe_trigger: bool
     agents: dict[int, str]
+    applications: list[settings.Settings]
+    unserved: list[str] | None
+    """Those of them that its pipeline does not name; None if that cannot be told."""
     triggers: list[settings.Trigger] | None
     schedules: list[settings.Schedule] | None
     last_runs: dict[int, Pipeline]
@@ -118,13 +126,21 @@ class Inspector:
         )
 
     def guard(
-        self, project: settings.Settings, agents: dict[int, str], *, is_application: bool
+        self,
+        project: settings.Settings,
+        agents: dict[int, str],
+        applications: list[settings.Settings],
+        *,
+        is_application: bool,
     ) -> GuardProject:
         triggers = self.operator.settings.triggers(project.id)
         schedules = self.operator.settings.schedules(project.id)
         owners = [each.owner for each in triggers or ()] + [each.owner for each in schedules or ()]
+        site = self._site(project, [*agents, *(owner.id for owner in owners if owner)])
         return GuardProject(
-            site=self._site(project, [*agents, *(owner.id for owner in owners if owner)]),
+            site=site,
+            applications=applications,
+            unserved=self._unserved(site, applications),
             now=self.operator.transport.now(),
             is_application=is_application,
             has_safe_trigger=self.operator.has_safe_trigger,
@@ -155,6 +171,7 @@ class Inspector:
         read, reader = self.operator.settings, self.reader(project)
         merger, healer = self.credentials[MERGE_TOKEN].user, self.credentials[HEAL_TOKEN].user
         members = {each: reader.member(each) for each in {*accounts, *(u.id for u in (merger, healer) if u)}}
+        ci_file = self.file(project, path) if (path := own_ci_path(project)) else None
         return Site(
             project=project,
             merger=merger,
@@ -170,8 +187,30 @@ class Inspector:
             variables=read.variables(project.id),
             group_variables={group: self._variables_of(group) for group in _groups_above(project)},
             hooks=read.hooks(project.id),
-            ci_file=self.file(project, path) if (path := own_ci_path(project)) else None,
+            ci_file=ci_file,
+            include_inputs=self._include_inputs(project, ci_file),
         )
+
+    def _include_inputs(self, project: settings.Settings, content: bytes | None) -> list[dict[str, str]]:
+        """A file that cannot be parsed is GitLab's to report, and gives no inputs here."""
+        with suppress(DocumentError):
+            main = CiFile(content or b"", CI_PATH)
+            added = self.file(project, JOBS_PATH) if content is None or main.includes(JOBS_PATH) else None
+            return [*main.include_inputs, *CiFile(added or b"", JOBS_PATH).include_inputs]
+        return []
+
+    def _unserved(self, site: Site, applications: list[settings.Settings]) -> list[str] | None:
+        inputs = next((each for each in site.include_inputs if each.keys() & {"group", "projects"}), None)
+        if inputs is None:
+            return None
+        named = set(inputs.get("projects", "").lower().replace(",", " ").split())
+        group = self.operator.settings.group(inputs["group"]) if inputs.get("group") else None
+        return [
+            each.path_with_namespace
+            for each in applications
+            if named.isdisjoint(name.lower() for name in names_of(each))
+            and not (group and group.full_path in _groups_above(each))
+        ]
 
     def _variables_of(self, group: str) -> list[settings.Variable] | None:
         if group not in self._group_variables:
@@ -203,7 +242,7 @@ def job_names(reader: ProjectReader, pipeline: Pipeline, depth: int = 2) -> set[
 
 def own_ci_path(project: settings.Settings) -> str | None:
     """None if the CI file is kept outside the repository."""
-    path = project.ci_config_path or ".gitlab-ci.yml"
+    path = project.ci_config_path or CI_PATH
     return None if "@" in path or "://" in path else path
 
 

@@ -1,0 +1,52 @@
+"""Checks that the CI files connect the projects: the ring, the guard's reach, and where jobs install from."""
+
+from collections.abc import Iterator
+
+from mergeguard.setup.audit.read import Application, GuardProject, Site
+from mergeguard.setup.audit.result import Result, failure, ok, unknown, unreadable, warning
+from mergeguard.setup.includes import JOBS_PATH, SOURCE_VARIABLE
+from rules.text import listed
+
+
+def ring_hears_agents(app: Application) -> Iterator[Result]:
+    if not app.guard_has_trigger:
+        return
+    ring = next((inputs for inputs in app.site.include_inputs if "user_ids" in inputs), None)
+    wanted = [*app.agents, *([app.site.healer.id] if app.site.healer else [])]
+    if ring is None:
+        message = (
+            f"Neither the CI file nor {JOBS_PATH} includes the ring. Without one, only the schedule runs."
+        )
+        yield warning(message, "Run `mergeguard init --update --guard-project PROJECT` in its repository.")
+    elif silent := [number for number in wanted if str(number) not in ring["user_ids"].split("|")]:
+        fix = f'Set the ring\'s input `user_ids` to "{"|".join(map(str, wanted))}".'
+        yield warning(f"The pipelines of the accounts {listed(silent)} do not ring.", fix)
+    else:
+        yield ok("The ring is included, for every agent.")
+
+
+def source_is_set(site: Site) -> Iterator[Result]:
+    """`init` leaves a variable where it knows no address."""
+    if all(inputs.get("source") != f"${SOURCE_VARIABLE}" for inputs in site.include_inputs):
+        return
+    places = [site.variables, *site.group_variables.values()]
+    if any(each.key == SOURCE_VARIABLE for variables in places for each in variables or ()):
+        yield ok(f"Jobs install mergeguard from {SOURCE_VARIABLE}.")
+    elif None in places:
+        yield unreadable(f"whether {SOURCE_VARIABLE} is set", "an Owner of the group")
+    else:
+        fix = "Set that CI/CD variable to `git+URL@COMMIT`, or write that as the input `source`."
+        yield failure(f"Jobs cannot install mergeguard, because {SOURCE_VARIABLE} is not set.", fix)
+
+
+def guard_reaches_all(guard: GuardProject) -> Iterator[Result]:
+    if guard.site.ci_file is None or not guard.applications:
+        return
+    if guard.unserved is None:
+        fix = "Check by hand that its jobs name each project, or the group."
+        yield unknown("The CI file does not give the guard template a `group` or `projects`.", fix)
+    elif guard.unserved:
+        fix = "Add to the input `projects` in the guard project's CI file, or set its input `group`."
+        yield failure(f"The guard is not set up for {listed(guard.unserved)}.", fix)
+    else:
+        yield ok("The guard is set up for every project that was checked and lists an agent.")
