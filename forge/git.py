@@ -12,6 +12,7 @@ from rules.errors import MergeguardError
 from rules.text import quoted, shortened
 
 MAX_BLOB_BYTES = 64 * 1024 * 1024
+_CACHE_BYTES = 64 * 1024 * 1024
 _TIMEOUT_SECONDS = 900
 _QUIET_ENVIRONMENT = {
     "GIT_NO_REPLACE_OBJECTS": "1",  # A replace ref could show other content than what would merge.
@@ -53,6 +54,8 @@ class Repository:
         self.environment = {**inherited, **_QUIET_ENVIRONMENT}
         self._reader: subprocess.Popen[bytes] | None = None
         self._sizes: dict[str, int] = {}
+        self._contents: dict[str, bytes] = {}
+        self._cached_bytes = 0
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = self.attempt(*arguments, stdin=stdin)
@@ -122,6 +125,21 @@ class Repository:
         return self._sizes[blob_id]
 
     def blob(self, blob_id: str, name: str) -> bytes:
+        """Each gate reads the same files, several times over, so contents are kept up to a bound."""
+        if (content := self._contents.get(blob_id)) is None:
+            content = self._read_blob(blob_id, name)
+            if self._cached_bytes + len(content) > _CACHE_BYTES:
+                self._contents, self._cached_bytes = {}, 0
+            self._contents[blob_id] = content
+            self._cached_bytes += len(content)
+        return content
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.communicate()
+            self._reader = None
+
+    def _read_blob(self, blob_id: str, name: str) -> bytes:
         if self.size(blob_id) > MAX_BLOB_BYTES:
             cause = f"{quoted(name)} is larger than {MAX_BLOB_BYTES >> 20} MiB and cannot be read."
             raise GitError(cause, "Keep files of that size out of the repository, in Git LFS for example.")
@@ -133,11 +151,6 @@ class Repository:
         if header[1:2] != [b"blob"]:
             raise GitError(f"The content of {quoted(name)} is missing.", "Fetch the repository again.")
         return self._reader.stdout.read(int(header[2]) + 1)[:-1]
-
-    def close(self) -> None:
-        if self._reader:
-            self._reader.communicate()
-            self._reader = None
 
     def _download(self, blob_ids: list[str]) -> None:
         """A full clone has every blob already."""
