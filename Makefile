@@ -22,6 +22,7 @@ lint: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m tools.reference
+	$(BIN)/mergeguard schema > docs/policy.schema.json
 
 install: $(READY)
 
