@@ -67,6 +67,14 @@ class Job(Fact, frozen=True, kw_only=True):
     """Only a trigger job has one."""
 
 
+class ListedJob(Job, frozen=True, kw_only=True):
+    """As in the list of all of a project's jobs."""
+
+    pipeline: Pipeline
+    duration: float | None = None
+    coverage: float | None = None
+
+
 class Assigned(Fact, frozen=True, kw_only=True):
     assignees: tuple[User, ...] = ()
 

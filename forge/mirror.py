@@ -67,6 +67,11 @@ class Mirror(Repository):
         )
         return {row[0]: tuple(row[1:]) for row in rows}
 
+    def oldest_commit_time(self, *revisions: str) -> int | None:
+        """In seconds since 1970."""
+        rows = self.text("rev-list", "--timestamp", *revisions).splitlines()
+        return min((int(row.split()[0]) for row in rows), default=None)
+
     def commits_touching(self, paths: Iterable[str], *revisions: str) -> list[str]:
         """Newest first."""
         return self.text("rev-list", *revisions, "--", *(f":(literal){path}" for path in paths)).split()

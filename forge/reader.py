@@ -61,6 +61,10 @@ class ProjectReader:
         found = _unless(lambda: self._get(f"repository/commits/{sha}", facts.CommitParents), 404)
         return found.parent_ids if found else ()
 
+    def commit_id(self, ref: str) -> str | None:
+        found = _unless(lambda: self._get(f"repository/commits/{_encoded(ref)}", facts.CommitParents), 404)
+        return found.id if found else None
+
     def member(self, user_id: int) -> facts.Member | None:
         return _unless(lambda: self._get(f"members/all/{user_id}", facts.Member), 404)
 
@@ -127,6 +131,10 @@ class ProjectReader:
     def jobs(self, pipeline_id: int) -> list[facts.Job]:
         """Every attempt, the retried ones too."""
         return self._every(f"pipelines/{pipeline_id}/jobs", facts.Job, include_retried="true")
+
+    def job_pages(self) -> Iterator[list[facts.ListedJob]]:
+        """Every attempt in the project, page by page, newest first."""
+        return self._http.pages(f"{self._root}/jobs", facts.ListedJob)
 
     def trigger_jobs(self, pipeline_id: int) -> list[facts.Job]:
         """The old name is deprecated, and the new one is unknown to most servers."""

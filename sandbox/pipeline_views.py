@@ -86,6 +86,9 @@ def job(it: Job) -> Json:
         "project": {"ci_job_token_scope_enabled": False},
         "web_url": f"{project.web_url}/-/jobs/{it.id}",
     }
+    view["coverage"] = it.coverage
+    if it.duration is not None and it.status in FINISHED:
+        view["duration"] = it.duration
     if it.status == "failed":
         view["failure_reason"] = it.failure_reason
     if it.bridge:

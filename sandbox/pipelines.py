@@ -35,6 +35,8 @@ class Job:
     bridge: bool = False
     downstream: list[Job] | None = None
     external: bool = False
+    duration: float | None = None  # in seconds; without it, the time until its status was last set
+    coverage: float | None = None
 
     # Set when the job joins a pipeline.
     id: int = field(default=0, init=False)

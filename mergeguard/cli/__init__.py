@@ -11,6 +11,7 @@ from mergeguard.cli.e2e_live import e2e_live
 from mergeguard.cli.explain import explain
 from mergeguard.cli.init import init
 from mergeguard.cli.replay import replay
+from mergeguard.cli.report import report
 from mergeguard.cli.sandbox import sandbox
 from mergeguard.cli.schema import schema
 from mergeguard.cli.trace import trace
@@ -35,6 +36,7 @@ cli.add_command(drill)
 cli.add_command(e2e_live)
 cli.add_command(explain)
 cli.add_command(replay)
+cli.add_command(report)
 cli.add_command(trace)
 cli.add_command(init)
 cli.add_command(schema)

@@ -15,7 +15,7 @@ from rules.reasons import Reason
 from rules.text import counted, one_line, shortened
 from rules.words import Verdict
 
-_CLEARS_SOON = frozenset(
+CLEARS_SOON = frozenset(
     {
         "done.still_working",
         "gitlab.checking",
@@ -63,7 +63,7 @@ def _visit(
             judgement = guard.judge(mr or state.reader.merge_request(iid), is_listed=mr is not None)
             results[project.path_with_namespace, iid] = _described(judgement, guard.state)
             keeper.judged(judgement, guard.state)
-            if judgement.decision.verdict is Verdict.WAIT and judgement.decision.codes <= _CLEARS_SOON:
+            if judgement.decision.verdict is Verdict.WAIT and judgement.decision.codes <= CLEARS_SOON:
                 again.add(iid)
     if iids is None:
         guard.write_notes_due()

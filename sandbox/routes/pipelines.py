@@ -103,6 +103,12 @@ def test_report(call: Call) -> object:
     return pipeline_views.test_report(_pipeline(call))
 
 
+@route("GET", f"{PROJECT}/jobs")
+def all_jobs(call: Call) -> object:
+    found = [job for job in reversed(call.code.jobs.values()) if not (job.bridge or job.external)]
+    return call.page(found, pipeline_views.job)
+
+
 @route("GET", JOB)
 def one_job(call: Call) -> object:
     return pipeline_views.job(_job(call))

@@ -78,7 +78,7 @@ def test_the_templates_agree_on_the_hidden_jobs_that_they_share():
     bodies = [parts(name)[1] for name in TEMPLATES]
     copies = [body[".mergeguard_launcher"] for body in bodies if ".mergeguard_launcher" in body]
 
-    assert copies == [copies[0]] * 3
+    assert copies == [copies[0]] * 4
 
 
 def test_by_default_the_trusted_jobs_get_no_code_cache_artifact_or_script_from_elsewhere():

@@ -1,5 +1,7 @@
 """The documented CI files and the shipped templates, run by gitlab-ci-local against the sandbox."""
 
+import json
+
 import pytest
 
 from mergeguard.demo import shop
@@ -185,3 +187,15 @@ def test_scans_get_a_job_of_their_own_that_fails_without_the_report(team, compan
 
     assert ran.exit_codes == {"security_gate": 2}
     assert "gl-sast-report.json" in ran.report("security_gate", "security_gate")["findings"][0]["message"]
+
+
+def test_the_pages_job_publishes_the_report_even_if_one_project_cannot_be_read(team, company):
+    inputs = {"source": company.tool.source, "projects": "acme/shop, acme/gone"}
+    ci_file = json.dumps({"include": [{"local": "templates/report.yml", "inputs": inputs}]})
+    company.guard.as_user(team.person_user).push("main", {".gitlab-ci.yml": ci_file})
+
+    ran = company.guard_runs(company.guard.add_pipeline("main", source="schedule", user=team.person_user))
+
+    assert ran.exit_codes == {"pages": 0}
+    assert b"Left out: acme/gone" in ran.jobs["pages"].artifacts["public/index.html"]
+    assert json.loads(ran.jobs["pages"].artifacts["public/report.json"])["title"] == "acme/shop"

@@ -24,6 +24,6 @@ def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterat
     last = time.monotonic()
     for done, item in enumerate(items):
         if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
-            terminal.out(f"{label}: {done} of {total}", highlight=False)
+            terminal.out(f"{label}: {done}" + (f" of {total}" if total else ""), highlight=False)
             last = time.monotonic()
         yield item

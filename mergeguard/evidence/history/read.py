@@ -23,9 +23,11 @@ class History:
         self.state = state
 
     def story(self, mr: MergeRequest) -> Story:
-        notes = self.state.reader.merge_request_notes(mr.iid)
-        speakers = (note.author for note in notes if looks_like_answer(note) or is_approval(note))
-        return Story(mr=mr, accounts=self.state.with_people(speakers), work=self.work(mr), notes=notes)
+        return self.story_from(mr, self.work(mr), self.state.reader.merge_request_notes(mr.iid))
+
+    def story_from(self, mr: MergeRequest, work: Authorship, notes: tuple[Note, ...]) -> Story:
+        speakers = (note.author for note in notes if looks_like_answer(note))
+        return Story(mr=mr, accounts=self.state.with_people(speakers), work=work, notes=notes)
 
     def full_story(self, mr: MergeRequest) -> FullStory:
         reader = self.state.reader

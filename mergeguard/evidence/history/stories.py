@@ -33,6 +33,12 @@ class Story(Struct, frozen=True, kw_only=True):
         return found.marker if found else None
 
     @property
+    def agent(self) -> str:
+        """The name of the last agent to push."""
+        names = (push.username for push in reversed(self.work.pushes) if push.user_id in self.work.agent_ids)
+        return next(names, "")
+
+    @property
     def attempts(self) -> Attempts:
         return attempts_in(self.notes, self.accounts)
 

@@ -1,0 +1,1 @@
+"""How the agents and the guard have done, as one static page and as JSON."""
