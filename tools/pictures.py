@@ -131,7 +131,7 @@ class Weeks:
 
 def save_small(png, name):
     IMAGES.mkdir(exist_ok=True)
-    Image.open(io.BytesIO(png)).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(
+    Image.open(io.BytesIO(png)).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(
         IMAGES / name, optimize=True
     )
 
