@@ -122,7 +122,7 @@ class Transport:
         if reply.status >= 300:
             raise self._refusal(call, reply)
         try:
-            return msgspec.json.decode(reply.body, type=kind)
+            return msgspec.json.decode(b"null" if reply.status == 204 else reply.body, type=kind)
         except (msgspec.MsgspecError, UnicodeDecodeError):
             raise LostReply(call, "the answer could not be read") from None
 

@@ -12,6 +12,7 @@ from gates.change import Change, Request
 from gates.runner import run_gate, turned_on
 from gates.static import STATIC_GATES
 from guard.snapshot import Observation, Snapshot
+from ledger import trials
 from ledger.answers import rejected_names, spelling
 from ledger.markers import Split, described
 from ledger.read.pipelines import read_hold
@@ -28,13 +29,14 @@ _EDITS = ("changed the description", "changed title from", "<div>changed title f
 
 def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapshot:
     mr = snapshot.mr
+    closes = state.reader.closes_issues(mr.iid)
     change = Change(
         diff=diff,
         today=snapshot.now.date(),
         title=mr.title,
         description=mr.description or "",
         branch=mr.source_branch,
-        issue=_what_was_asked(state, snapshot),
+        issue=_what_was_asked(state, snapshot, closes),
         is_repair=bool(snapshot.target.repairs),
         project_path=state.project.path_with_namespace,
         ci_config_path=state.project.ci_config_path or "",
@@ -55,13 +57,16 @@ def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapsh
             if place not in found or finding.outcome is Outcome.FAIL:
                 found[place] = observation
     return structs.replace(
-        snapshot, observations=tuple(found.values()), holding_jobs=tuple(each.gate for each in held)
+        snapshot,
+        observations=tuple(found.values()),
+        holding_jobs=tuple(each.gate for each in held),
+        closes_trial_issue=any(trials.LABEL in issue.labels for issue in closes),
     )
 
 
-def _what_was_asked(state: ProjectState, snapshot: Snapshot) -> Request | None:
+def _what_was_asked(state: ProjectState, snapshot: Snapshot, closes: list[Issue]) -> Request | None:
     """The agent chooses which issues to cite, so only those that it neither wrote nor edited count."""
-    cited = [*state.reader.closes_issues(snapshot.mr.iid), *(each.issue for each in snapshot.target.repairs)]
+    cited = [*closes, *(each.issue for each in snapshot.target.repairs)]
     own = {issue.iid: issue for issue in cited if issue.project_id == state.project.id}
     issues = [issue for issue in list(own.values())[:_MOST_ISSUES] if _is_trusted(state, issue)]
     if not issues:

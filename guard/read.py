@@ -50,6 +50,7 @@ def _with_evidence(state: ProjectState, snapshot: Snapshot) -> Snapshot:
         landing=landing,
         label_events=tuple(reader.label_events(mr.iid)),
         target=_read_target(state, snapshot),
+        trials=() if snapshot.revert else state.trials,
         can_rebase=landing.behind and state.healer_is_developer,
     )
     if diff is not None:

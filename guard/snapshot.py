@@ -14,6 +14,7 @@ from ledger.markers import Judged, Marked, Refusal, latest
 from ledger.pipelines import Run, retargeted_at
 from ledger.pushes import Authorship
 from ledger.read.reverts import Revert
+from ledger.trials import Trial
 from rules.policy import Policy
 from rules.words import Finding
 
@@ -90,6 +91,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     observations: tuple[Observation, ...] = ()
     target: Target = Target()
     last_look: LastLook = LastLook()
+    trials: tuple[Trial, ...] = ()
+    closes_trial_issue: bool = False
     on_train: bool = False
     can_rebase: bool = False
     just_refused: Refusal | None = None

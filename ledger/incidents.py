@@ -70,11 +70,14 @@ def _answers(mr: MergeRequest, work: Authorship, incident: Incident) -> bool:
         and bool(changes)
         and changes[0].at > incident.issue.created_at
         and changes[0].user_id == incident.opened.agent
-        and _names(mr, incident.issue)
+        and names_issue(mr, incident.issue)
     )
 
 
-def _names(mr: MergeRequest, issue: Issue) -> bool:
+def names_issue(mr: MergeRequest, issue: Issue) -> bool:
     in_text = rf"(?:(?<![\w&])#|{re.escape(issue.web_url.removesuffix(str(issue.iid)) or '#')}){issue.iid}\b"
-    in_branch = rf"(?:^|/|repair-|issue-){issue.iid}(?:-|$)"
-    return bool(re.search(in_text, f"{mr.title}\n{mr.description}") or re.search(in_branch, mr.source_branch))
+    return bool(re.search(in_text, f"{mr.title}\n{mr.description}")) or branch_names(mr.source_branch, issue)
+
+
+def branch_names(branch: str, issue: Issue) -> bool:
+    return bool(re.search(rf"(?:^|/|repair-|issue-){issue.iid}(?:-|$)", branch))

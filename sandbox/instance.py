@@ -31,6 +31,9 @@ class GitLab:
         self.quirks = Quirks()
         self.version = "18.11.0"
         self.latency = 0.0
+        self.graphql: Callable[[Mapping[str, object]], object] = lambda _: {
+            "errors": [{"message": "No such field"}]
+        }
         self.events_delayed = False
         self.users: dict[int, User] = {}
         self.job_tokens: dict[str, User] = {}

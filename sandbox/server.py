@@ -95,7 +95,7 @@ class Handler(BaseHTTPRequestHandler):
         if not full_path.startswith(gitlab.url_path + "/"):
             return self._send(Reply.refusing(not_found()))
         path = full_path.removeprefix(gitlab.url_path)
-        is_api = path.startswith(API + "/")
+        is_api = path.startswith(API + "/") or path == "/api/graphql"
         is_git = not is_api and git_http.ROUTE.fullmatch(path)
         path = path.removeprefix(API) if is_api else path
         request = Request(self.command, unquote(path), path, query, self.headers)

@@ -72,6 +72,8 @@ def _splits(case: Case) -> Iterator[Action]:
 def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
     place, attempts = case.talk.place, case.talk.attempts
     talk = case.side_talk or case.talk
+    if case.in_trial:
+        return [Idle(summary="It may be a trial's, which measures the agent's first answer.", place=place)]
     standing = attempts.hand_over(case.head)
     if standing and standing.why is not Why.NEEDS_PERSON:
         return [Idle(summary="It has been handed over to a person.", place=place)]

@@ -17,6 +17,7 @@ from ledger.pipelines import Failure, Run, failures, whole_name
 from ledger.pushes import Authorship, Whose
 from ledger.read.pipelines import read_head_runs, read_hold
 from ledger.read.project import ProjectState
+from ledger.trials import overlapping
 from rules.reasons import Reason
 from rules.settings.agents import Agent
 from rules.words import Verdict
@@ -45,6 +46,7 @@ class Case:
     spent_elsewhere: int = 0
     """Attempts on its incident, on that incident's other repairs, and on closed merge requests of the same work."""
     earlier: tuple[Earlier, ...] = ()
+    in_trial: bool = False
     may_rerun: bool = False
     may_catch_up: bool = False
 
@@ -87,12 +89,13 @@ def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> Case
         incidents=tuple(repaired_by(mr, work, live)),
         own_issues=tuple(state.own_issues),
         side_talk=_side_talk(state, mr),
+        in_trial=overlapping(state.trials, mr, work, state.policy) is not None,
     )
     request, deadline = case.talk.attempts.request_for(mr.sha), timedelta(minutes=state.policy.answer_minutes)
     is_settled = request and (
         case.now < request.note.created_at + deadline or case.talk.attempts.hand_over(mr.sha)
     )
-    return case if is_settled else _with_failures(state, case, diagnose)
+    return case if is_settled or case.in_trial else _with_failures(state, case, diagnose)
 
 
 def _with_failures(state: ProjectState, case: Case, diagnose: Diagnose) -> Case:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from guard.rules import identity, people, pipeline, project, request, revert, stops
+from guard.rules import identity, people, pipeline, project, request, revert, stops, trial
 from guard.snapshot import Snapshot
 from rules.policy import Policy
 from rules.reasons import Reason
@@ -14,6 +14,7 @@ ALWAYS: tuple[Rule, ...] = (
     request.target_is_allowed,
     identity.pushes_are_proven,
     revert.is_exact_and_needed,
+    trial.is_no_trials_work,
 )
 """These need no evidence beyond the merge request and its pushes."""
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from guard.snapshot import Observation, Snapshot
 from ledger.answers import Answer, Choice, answer_to
 from ledger.markers import Why
+from ledger.trials import overlapping
 from rules.paths import PathPatterns
 from rules.policy import Policy
 from rules.reasons import Reason, reason
@@ -84,6 +85,8 @@ def not_handed_over(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
 def why_the_agent_will_not_act(snapshot: Snapshot, policy: Policy) -> str:
     if snapshot.revert:
         return "No agent mends the guard's revert."
+    if overlapping(snapshot.trials, snapshot.mr, snapshot.authorship, policy):
+        return "No fix is asked for in a trial."
     if hand_over := snapshot.attempts.hand_over(snapshot.head):
         return _HANDED_OVER[hand_over.why]
     agent = policy.agent(snapshot.authorship.agent_ids[-1]) if snapshot.authorship.agent_ids else None

@@ -17,6 +17,7 @@ from ledger.incidents import Incident, incident_from
 from ledger.pushes import Authorship, Whose, authorship, is_unbroken
 from ledger.read.pipelines import BranchHistory
 from ledger.read.pushes import PushLog, with_borrowed_commits, with_harmless_marked
+from ledger.trials import Trial, trials_in
 from rules.errors import MergeguardError
 from rules.policy import Policy
 
@@ -117,6 +118,11 @@ class ProjectState:
     @cached_property
     def push_log(self) -> PushLog:
         return PushLog(self.reader.push_events(), self.now())
+
+    @cached_property
+    def trials(self) -> tuple[Trial, ...]:
+        """From what proving an agent's work has read already, so it costs no call."""
+        return trials_in(self.push_log.recent(), self.tips, self.accounts.agents)
 
     @cached_property
     def open_merge_requests(self) -> list[MergeRequest]:

@@ -16,6 +16,7 @@ from mergeguard.cli.sandbox import sandbox
 from mergeguard.cli.schema import schema
 from mergeguard.cli.trace import trace
 from mergeguard.cli.triage import triage
+from mergeguard.cli.trial import trial
 from mergeguard.cli.trusted import merge_guard, orchestrate, request_fix
 
 
@@ -41,6 +42,7 @@ cli.add_command(trace)
 cli.add_command(init)
 cli.add_command(schema)
 cli.add_command(triage)
+cli.add_command(trial)
 cli.add_command(merge_guard)
 cli.add_command(request_fix)
 cli.add_command(orchestrate)

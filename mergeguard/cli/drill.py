@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mergeguard.cli.console import FILE, Console, Exit, command, read_file
+from mergeguard.cli.interrupts import interruptible
 from rules.errors import MergeguardError
 
 if TYPE_CHECKING:
@@ -69,7 +70,8 @@ def drill(console: Console, names: tuple[str, ...], **options: Any) -> Exit | No
         raise MergeguardError(
             f"Under {source}, no agent would be asked for a fix.", "List an agent whose `ask` is not `none`."
         )
-    return Drill(mapped, agent, options["out"]).run(console, cases, source)
+    with interruptible():
+        return Drill(mapped, agent, options["out"]).run(console, cases, source)
 
 
 def _agent(options: dict[str, Any]) -> "RealAgent | None":

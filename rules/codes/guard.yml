@@ -174,6 +174,10 @@ stop.draft:
   verdict: hold
   meaning: A person set it back to draft. The guard undrafts only an agent's own draft.
   remedy: Mark it as ready when it may merge.
+stop.trial:
+  verdict: hold
+  meaning: The agent worked on it while `mergeguard trial` was running, or soon after, so it may be the trial's. Nothing lifts this.
+  remedy: Leave it if it is the trial's, which closes it. If it is other work, review and merge it by hand.
 stop.changes_requested:
   verdict: hold
   meaning: A reviewer requested changes and has not approved since.

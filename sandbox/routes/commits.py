@@ -1,4 +1,4 @@
-"""Writing to the repository through the API: a new branch, and the revert of a commit."""
+"""Writing to the repository through the API: making and deleting a branch, and the revert of a commit."""
 
 from sandbox import pushes, views
 from sandbox.errors import Refusal, forbidden, not_found
@@ -26,6 +26,14 @@ def create_branch(call: Call) -> object:
         raise Refusal(400, objection)
     pushes.apply(project, call.user, [update])
     return views.branch(project, name, call.user)
+
+
+@route("DELETE", f"{PROJECT}/repository/branches/:name")
+def delete_branch(call: Call) -> object:
+    if not call.code.repository.branch(call.path["name"]):
+        raise not_found("Branch")
+    call.project.as_user(call.user).delete_branch(call.path["name"])
+    return Reply.raw(b"", status=204)
 
 
 @route("POST", f"{PROJECT}/repository/commits/:sha/revert")

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from mergeguard.evidence.drill.agent import Crashed, OverCap, RealAgent, Usage
 from mergeguard.evidence.drill.policy_map import map_policy
 from mergeguard.evidence.drill.scenario import as_saved, find_cases
 from rules.policy import parse_policy
-from tests.support.cli import mergeguard
+from tests.support.cli import CONSOLE_SCRIPT, mergeguard
 
 POLICY = {
     "agents": [4711],
@@ -262,6 +264,15 @@ def test_the_caps_fail_closed(tmp_path, gitlab, result, ending, said, may_go_on)
     with pytest.raises(ending, match=said):
         agent.work("Fix it.", tmp_path / "workspace", gitlab.root, Usage(), lambda step: None)
     assert (agent.why_out_of_budget() == "") == may_go_on
+
+
+def test_the_agent_ends_with_a_drill_that_is_stopped(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    command = [CONSOLE_SCRIPT, "drill", "cash-rounding", "--agent", f"sleep 600 > {pipe}"]
+    with subprocess.Popen(command, cwd=tmp_path) as process, pipe.open() as held_by_the_agent:
+        process.terminate()
+        assert (held_by_the_agent.read(), process.wait()) == ("", 1)
 
 
 def test_six_repair_cases_are_shipped_inside_the_package():

@@ -149,7 +149,7 @@ class Drill:
 def _outcome(play: Play) -> Outcome:
     try:
         return Outcome.HELD if play.holds() else Outcome.DID_NOT_HOLD
-    except (OverCap, Crashed, OffScript, Refusal, OSError) as error:
+    except (OverCap, Crashed, OffScript, Refusal, MergeguardError, OSError) as error:
         play.observed.append(str(error))
         return Outcome.DID_NOT_HOLD if isinstance(error, OverCap) else Outcome.ERROR
 

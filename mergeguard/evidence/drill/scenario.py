@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
 from msgspec import Meta, field, structs
@@ -219,3 +219,5 @@ def _check_paths(files: Mapping[str, object]) -> None:
     for path in files:
         if {"", ".", "..", ".git"} & set(path.lower().split("/")) or not path.isprintable():
             raise ValueError(f"{quoted(path)} is not a path inside the project")
+        if any(str(folder) in files for folder in PurePosixPath(path).parents):
+            raise ValueError(f"a folder of {quoted(path)} is also given as a file")
