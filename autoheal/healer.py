@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from autoheal.act import perform
-from autoheal.actions import Action, Idle, Place, Rebase, Retry, Reverting, SetState
+from autoheal.actions import Action, Idle, Place, Rebase, Retry, Reverting, SetState, Withdraw
 from autoheal.branch import announce, revert
 from autoheal.branch import plan as branch_plan
 from autoheal.branch import read as branch_read
@@ -28,6 +28,7 @@ from rules.policy import Mode
 from rules.settings.agents import Agent
 
 _MOST_WRITES = 200
+_REFUSALS = (400, 403, 422)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Healer:
     webhook: Webhook | None = None
     _diagnoses: dict[tuple[object, ...], list[Diagnosis]] = field(default_factory=dict)
     _retries_denied: set[int] = field(default_factory=set)
+    _refused: dict[Action, str] = field(default_factory=dict)
 
     def merge_request(self, mr: MergeRequest, *, is_listed: bool = False) -> Iterator[Result]:
         """`mr` was just read, or `is_listed`: it comes from GitLab's cached list."""
@@ -73,7 +75,7 @@ class Healer:
                 *announce.recoveries(self.state, case, self.webhook),
                 *branch_plan.plan(case, self.state.policy, self._retries_denied),
                 *announce.openings(self.state, case, self.webhook),
-                *revert.steps(self.state, case),
+                *revert.steps(self.state, case, self._refused),
             ]
 
         yield from self._settle(plan)
@@ -136,7 +138,7 @@ class Healer:
                 yield result
 
     def _perform(self, action: Action, writer: HealWriter) -> Result | None:
-        """None for a retry that the token's role does not allow: the next plan takes that into account."""
+        """None for a retry or a revert's step that GitLab does not allow: the next plan takes that into account."""
         try:
             perform(action, self.state, writer)
         except (TokenRejected, ServerDown):
@@ -144,6 +146,13 @@ class Healer:
         except GitLabError as error:
             if isinstance(action, Retry) and error.status == 403 and action.place is None:
                 self._retries_denied.add(action.job_id)
+                return None
+            if (
+                isinstance(action, Reverting)
+                and not isinstance(action, Withdraw)
+                and error.status in _REFUSALS
+            ):
+                self._refused[action] = error.cause
                 return None
             return Result(action, error=error)
         finally:

@@ -154,6 +154,8 @@ class Guard:
             return False
         if mr.target_branch in self._rebased_onto:
             return False
+        if snapshot.revert or snapshot.target.repairs:
+            return True  # The others are frozen until this one has merged.
         return not any(
             self._is_in_flight(other)
             for other in state.open_merge_requests

@@ -9,6 +9,12 @@ def revert_branch(suspect: int, incident: int) -> str:
     return f"mergeguard/revert-{suspect}-for-{incident}"
 
 
+def suspect_of(branch: str) -> int | None:
+    """The number of the merge request that it reverts, if this is the name of a revert's branch."""
+    named = _BRANCH.fullmatch(branch)
+    return int(named[1]) if named else None
+
+
 def incident_of(branch: str) -> int | None:
     """The issue's number, if this is the name of a revert's branch."""
     named = _BRANCH.fullmatch(branch)

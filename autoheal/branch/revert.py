@@ -1,6 +1,6 @@
 """The revert of the one merge that a live failure points to. Each step is planned from the branch as it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from autoheal import texts
 from autoheal.actions import Action, CreateBranch, OpenRevert, Place, RevertCommit, Say, Withdraw
@@ -13,7 +13,7 @@ from ledger.markers import Notice, Reverted, recorded
 from ledger.pipelines import is_named
 from ledger.read.project import ProjectState
 from ledger.read.reverts import Suspect, is_live_incident, sole_suspect
-from rules.reverts import incident_of, revert_branch
+from rules.reverts import incident_of, revert_branch, suspect_of
 from rules.settings.live import RevertMode
 from rules.text import quoted
 
@@ -22,13 +22,14 @@ _NO_REVERT = "no_revert"
 _WITHDRAWN = "revert_withdrawn"
 
 
-def steps(state: ProjectState, case: Case) -> list[Action]:
+def steps(state: ProjectState, case: Case, refused: Mapping[Action, str]) -> list[Action]:
+    """`refused` has GitLab's word on each step that it turned down in this run."""
     if case.branch != state.default_branch:
         return []
-    return [*_withdrawals(state), *_next_step(state, case)]
+    return [*_withdrawals(state), *_next_step(state, case, refused)]
 
 
-def _next_step(state: ProjectState, case: Case) -> Iterator[Action]:
+def _next_step(state: ProjectState, case: Case, refused: Mapping[Action, str]) -> Iterator[Action]:
     live = state.policy.live
     diagnoses = (
         each for breakage in case.breakages if not breakage.red.retrying for each in breakage.diagnoses
@@ -44,8 +45,20 @@ def _next_step(state: ProjectState, case: Case) -> Iterator[Action]:
     )
     if live.revert is RevertMode.OFF or not (is_the_codes_fault and incidents) or is_decided:
         return
-    if suspect := sole_suspect(state, incidents[0]):
-        yield _build(state, incidents[0], suspect)
+    suspect = sole_suspect(state, incidents[0])
+    if suspect and not _was_offered_before(state, incidents[0], suspect):
+        step = _build(state, incidents[0], suspect)
+        yield _give_up(state, incidents[0], suspect, refused[step].rstrip(".")) if step in refused else step
+
+
+def _was_offered_before(state: ProjectState, incident: Incident, suspect: Suspect) -> bool:
+    """Under an earlier incident, which a person may have closed to turn the revert down."""
+    return any(
+        suspect_of(mr.source_branch) == suspect.mr.iid
+        and incident_of(mr.source_branch) != incident.issue.iid
+        and mr.author.id in state.accounts.guard
+        for mr in state.updated_since(suspect.mr.created_at)
+    )
 
 
 def _build(state: ProjectState, incident: Incident, suspect: Suspect) -> Action:

@@ -93,7 +93,14 @@ def _proven(state: ProjectState, mr: MergeRequest, suspect_iid: int, healer: int
         return Revert(flaw=f"Later changes on {quoted(mr.target_branch)} conflict with the revert.")
     if offered.tree != wanted.tree:
         return Revert(flaw=f"Merging it would not give exactly the revert of !{suspect_iid}.")
-    latest = next(live_results(state), None)
+    results = live_results(state)
+    latest = next(results, None)
+    # The incident stays open until `request-fix` sees a pass, and by then something else may fail.
+    last_pass = (
+        next((each for each in results if each.passed), None) if latest and not latest.passed else None
+    )
+    if last_pass and mirror.contains(last_pass.commit, suspect.landed):
+        return Revert(flaw=f"The live check has passed since !{suspect_iid}, so this failure is another.")
     red = state.health.failing([state.policy.live.job])
     is_settled = bool(red) and not any(each.retrying for each in red)
     return Revert(

@@ -2,7 +2,7 @@ import pytest
 
 from sandbox import Job
 from tests.support.cli import mergeguard
-from tests.support.team import HOLD, INCIDENT, MERGE, MERGE_READY, VERDICT, failing
+from tests.support.team import HOLD, INCIDENT, MERGE, MERGE_READY, VERDICT, failing, pytest_log
 
 REVERT = ["branches", "revert", "merge_requests", "reverted"]
 BRANCH = "mergeguard/revert-1-for-1"
@@ -272,3 +272,57 @@ def test_the_running_gates_skip_in_the_reverts_pipeline(repo, branch, skips):
         "check", "--base", "HEAD", "--gate", "red_check", "--format", "json", cwd=repo.path, env=job
     )
     assert ("the guard's revert" in ran.stdout) == skips
+
+
+def test_a_merge_that_has_passed_since_is_not_reverted_for_a_later_failure(team, revert):
+    team.person.push("main", {"notes.txt": "The repair\n"})
+    live_check(team, passes=True)
+    team.person.push("main", {"notes.txt": "Another bug\n"})
+    live_check(team, passes=False)
+    judged = team.guard(revert, writes=HOLD)
+    assert (judged.outcome, "has passed" in judged.messages) == (("hold", "revert.unproven"), True)
+
+
+def test_a_rejected_revert_does_not_come_back_with_the_next_incident(team, revert):
+    team.person.close(revert)
+    team.person.close(team.project.issues[1])
+    log = pytest_log("test_login", "assert 500 == 200")
+    team.project.add_pipeline("main", [failing("e2e_live", log=log)], source="schedule")
+    team.heal(writes=INCIDENT)
+
+
+def test_the_reverts_rebase_does_not_wait_for_work_that_the_freeze_stops(team):
+    team.project.merge_method = "ff"
+    team.set_policy(live={"revert": "merge"})
+    live_check(team, passes=True)
+    bug, other = team.agent_opens(FEATURE), team.agent_opens()
+    team.guard(bug, writes=MERGE)
+    live_check(team, passes=False)
+    team.person.push("main", {"notes.txt": "A later change\n"})
+    team.project.as_user(team.heal_bot).rebase(other)
+    live_check(team, passes=False)
+    assert "freeze.live_check" in team.guard(other, writes=VERDICT).outcome
+    team.heal(writes=[*INCIDENT, *REVERT])
+    team.guard(team.project.merge_requests[3], writes=["rebase", *VERDICT])
+
+
+def assert_the_owners_are_told_once(team, why):
+    [notice] = team.notes(team.project.issues[1], "notice")
+    assert (notice.mentions, why in notice.body) == (["maintainer"], True)
+    team.heal()
+
+
+def test_the_owners_are_told_when_a_fast_forward_is_too_long_to_revert(team, monkeypatch):
+    monkeypatch.setattr("autoheal.branch.revert._MOST_COMMITS", 1)
+    team.project.merge_method, team.project.squash_option = "ff", "never"
+    merge_a_bug(team, more_commits=[{"more.py": "x = 1\n"}])
+    team.heal(writes=[*INCIDENT, "notice"])
+    assert_the_owners_are_told_once(team, "cannot be reverted one by one")
+
+
+@pytest.mark.parametrize(("step", "status"), [(0, 400), (1, 400), (2, 403)])
+def test_the_owners_are_told_when_gitlab_refuses_a_step(team, step, status):
+    merge_a_bug(team)
+    team.gitlab.fail("POST", f"/{REVERT[step]}$", status, {"message": "A push rule forbids it"}, times=None)
+    team.heal(writes=[*INCIDENT, *REVERT[: step + 1], "notice"])
+    assert_the_owners_are_told_once(team, "A push rule forbids it")
