@@ -7,6 +7,8 @@ from autoheal.healer import Healer, Result
 from autoheal.orchestrator.plan import Standing, plan
 from autoheal.orchestrator.read import read_queue
 
+_MOST_READINGS = 3
+
 
 class Orchestrator(Healer):
     """It writes as the healer does: one write at a time, within the same budget."""
@@ -18,6 +20,16 @@ class Orchestrator(Healer):
         yield from self._settle(self._plan_tasks)
 
     def _plan_tasks(self) -> list[Action]:
+        """The guard merges meanwhile, and a closed issue must not be read against the task files from before."""
+        for _ in range(_MOST_READINGS):
+            state, branch = self.state, self.state.default_branch
+            steps = self._steps() if state.policy.orchestrator.enabled else []
+            if not steps or state.mirror.tip_on_server(branch) == state.tips[branch]:
+                return steps
+            self.state = state.fresh()
+        return []
+
+    def _steps(self) -> list[Action]:
         """Every issue's notes are worth their calls only when a task is about to be filed."""
         for thorough in (False, True):
             self.standings = plan(read_queue(self.state, thorough=thorough), self.state.policy)

@@ -54,8 +54,9 @@ def _standing(task: Task, queue: Queue, policy: Policy) -> Standing:
     if task.status.is_finished:
         standing = _finished(task, filing, queue, policy)
     elif filing and filing.dismissed:
+        # GitLab names whoever merged as the closer, and the guard closes the issue of a task that is done.
         reason = "A person closed its issue. Reopen that, or give the task a new id."
-        standing = Standing(task, "dismissed", reason)
+        standing = _left_unfinished(task, filing, queue, policy) or Standing(task, "dismissed", reason)
     elif task.owner is Owner.HUMAN:
         standing = Standing(task, "for_a_person", "Its owner is a person.")
     elif task.status is Status.PROPOSED:
@@ -126,14 +127,8 @@ def _under_way(task: Task, filing: Filing, queue: Queue, policy: Policy) -> Stan
         return Standing(task, "handed_over", "The agent gave up.", steps=steps)
     if mr := next((each for each in work if each.state in ("opened", "locked")), None):
         return Standing(task, "in_progress", f"!{mr.iid} is open for it.", takes_a_place=True)
-    merged = next((each for each in reversed(work) if each.state == "merged"), None)
-    if filing.issue.state == "closed" and merged:
-        reason = (
-            f"!{merged.iid} was merged, but the task's file does not say `done`. Finish or cancel it there."
-        )
-        told = any(each.why is Why.NEEDS_PERSON for each in attempts.hand_overs)
-        steps = () if told else (hand_over(place, Why.NEEDS_PERSON, commit, policy, reason),)
-        return Standing(task, "handed_over", reason, steps=steps)
+    if unfinished := _left_unfinished(task, filing, queue, policy):
+        return unfinished
     reopening = [_reopen(filing)] if filing.issue.state == "closed" else []
     if attempts.hand_overs:
         reason = "The agent has not answered, and the owners were told. Closing the issue frees its place."
@@ -144,6 +139,19 @@ def _under_way(task: Task, filing: Filing, queue: Queue, policy: Policy) -> Stan
     next_steps = tuple(step for step in (*reopening, *follow_up) if not isinstance(step, Idle))
     reason = "The agent has been asked, and has no merge request open for it."
     return Standing(task, "in_progress", reason, steps=next_steps, takes_a_place=True)
+
+
+def _left_unfinished(task: Task, filing: Filing, queue: Queue, policy: Policy) -> Standing | None:
+    merged = [each for each in queue.work.get(task.key, []) if each.state == "merged"]
+    if not (merged and filing.confirmed and filing.issue.state == "closed"):
+        return None
+    place, attempts = filing.talk.place, filing.talk.attempts
+    reason = (
+        f"!{merged[-1].iid} was merged, but the task's file does not say `done`. Finish or cancel it there."
+    )
+    told = any(each.why is Why.NEEDS_PERSON for each in attempts.hand_overs)
+    step = hand_over(place, Why.NEEDS_PERSON, attempts.requests[0].marker.commit, policy, reason)
+    return Standing(task, "handed_over", reason, steps=() if told else (step,))
 
 
 def _finished(task: Task, filing: Filing | None, queue: Queue, policy: Policy) -> Standing:

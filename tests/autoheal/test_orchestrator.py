@@ -280,3 +280,28 @@ def test_an_agent_in_a_ci_job_gets_the_task_as_its_input(team):
     assert team.project.issues[1].state == "opened"
     team.heal()
     orchestrate(team)
+
+
+def test_a_persons_merge_that_leaves_the_task_open_is_no_silent_dismissal(team, issue):
+    team.person.merge(team.agent_opens(title="Add a part", description="Closes #1"))
+    assert "does not say `done`" in orchestrate(team, writes=["handed_over"])["T-1"]
+    orchestrate(team)
+
+
+def test_a_task_that_is_reverted_after_the_guard_closed_its_issue_goes_to_a_person(team):
+    plan_work(team, task_file("T-1"))
+    orchestrate(team, writes=FILED)
+    work = {"part.py": "x = 1\n"} | marked_done(team, "T-1")
+    team.guard(team.agent_opens(work, description="Task: T-1"), writes=MERGE)
+    orchestrate(team, writes=["close"])
+
+    team.person.push("main", task_file("T-1"))
+
+    assert "does not say `done`" in orchestrate(team, writes=["handed_over"])["T-1"]
+
+
+def test_a_merge_during_the_run_raises_no_false_alarm(team, issue):
+    work = {"part.py": "x = 1\n"} | marked_done(team, "T-1")
+    mr = team.agent_opens(work, title="Add a part", description="Closes #1")
+    team.gitlab.before("GET", r"/issues$", lambda: team.project.as_user(team.merge_bot).merge(mr))
+    orchestrate(team, writes=FILED)
