@@ -14,7 +14,8 @@ from ledger.markers import has_marker
 from ledger.read.project import ProjectState
 
 _DAY = timedelta(days=1)
-_LONGEST_LOOK_BACK = timedelta(days=7)
+_LOOK_BACK_WITHOUT_A_MERGE = timedelta(days=7)
+_LONGEST_LOOK_BACK = timedelta(days=90)
 _STOPPING_NOTES = ("as **draft**", "requested changes")
 _SLACK = timedelta(minutes=10)
 
@@ -57,8 +58,14 @@ def _predecessor(state: ProjectState, mr: MergeRequest) -> Predecessor:
 
 
 def _last_merge(state: ProjectState, recent: list[MergeRequest]) -> datetime:
-    own = (mr.merged_at for mr in recent if mr.merger_id == state.accounts.merger and mr.merged_at)
-    return max(own, default=state.now() - _LONGEST_LOOK_BACK) - _SLACK
+    """A freeze is itself a reason for a long time without one."""
+
+    def own(mrs: list[MergeRequest]) -> list[datetime]:
+        return [mr.merged_at for mr in mrs if mr.merger_id == state.accounts.merger and mr.merged_at]
+
+    merges = own(recent) or own(next(state.reader.merge_request_pages("merged"), []))
+    last = max(merges, default=state.now() - _LOOK_BACK_WITHOUT_A_MERGE)
+    return max(last, state.now() - _LONGEST_LOOK_BACK) - _SLACK
 
 
 def _unlabelled_freezes(state: ProjectState, last_merge: datetime) -> list[Issue]:

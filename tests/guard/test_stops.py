@@ -212,3 +212,10 @@ def test_a_hold_that_needs_a_new_answer_calls_again_and_a_persons_own_stop_does_
     team.agent_pushes(mr)
     team.person.approve(mr)
     assert team.guard(mr, writes=["judged"]).outcome == ("hold", "stop.label")
+
+
+def test_a_freeze_whose_label_an_agent_took_off_does_not_lapse_after_a_week(team):
+    team.guard(team.agent_opens(), writes=MERGE)
+    team.agent.unlabel(team.person.open_issue("Holidays", labels=["mergeguard-freeze"]), "mergeguard-freeze")
+    team.wait(days=10)
+    assert team.guard(team.agent_opens(), writes=HOLD).outcome == ("hold", "freeze.not_lifted")
