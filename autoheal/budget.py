@@ -11,6 +11,7 @@ from forge.reader import ProjectReader
 from ledger.incidents import LABEL
 from ledger.markers import Notice, Requested, StandsFor, described, recorded
 from ledger.read.project import ProjectState
+from rules.errors import DocumentError
 from rules.text import counted, quoted
 
 _DAY = timedelta(days=1)
@@ -60,7 +61,7 @@ class Budget:
         cap, where = policy.max_open_issues, "project"
         if len(counting) < cap and policy.max_open_issues_in_group is not None:
             counting = [
-                *(issue for other in self.other_projects() for issue in open_issues(other)),
+                *(issue for other in self.other_projects() for issue in _open_elsewhere(other)),
                 *counting,
             ]
             cap, where = policy.max_open_issues_in_group, "group"
@@ -85,6 +86,14 @@ class Budget:
         return Say(
             kind="held_back", summary=message, place=tell_at, text=text, markers=(Notice(topic=topic),)
         )
+
+
+def _open_elsewhere(state: ProjectState) -> list[Issue]:
+    """A project whose policy is invalid stops no other. Without its accounts, the label has to do."""
+    try:
+        return open_issues(state)
+    except DocumentError:
+        return state.reader.issues(labels=LABEL, state="opened")
 
 
 def open_issues(state: ProjectState) -> list[Issue]:

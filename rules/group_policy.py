@@ -61,8 +61,8 @@ class GroupPolicy:
 
     def matching(self, names: Iterable[str]) -> list[str]:
         """The overrides that apply: wildcards in the file's order, then those that name the project."""
-        known = [_plain_name(name) for name in names]
-        found = (key for key in self.overrides if any(fnmatchcase(name, _plain_name(key)) for name in known))
+        known = list(names)
+        found = (key for key in self.overrides if any(_is_named(name, key) for name in known))
         return sorted(found, key=lambda key: "*" not in key)
 
     def _check_running_gates(self, policy: Policy, alone: Policy) -> None:
@@ -137,6 +137,14 @@ def _at(policy: Policy, key: Key) -> object:
             names = {field.encode_name: field.name for field in msgspec.structs.fields(value)}
             value = getattr(value, names[step])
     return value
+
+
+def _is_named(name: str, key: str) -> bool:
+    """A wildcard that is meant for paths must not match the server's name or an id."""
+    plain, pattern = _plain_name(name), _plain_name(key)
+    if "://" in name or name.isdecimal():
+        return pattern.partition("/")[0] == plain.partition("/")[0] and fnmatchcase(plain, pattern)
+    return fnmatchcase(plain, pattern)
 
 
 def _plain_name(name: str) -> str:

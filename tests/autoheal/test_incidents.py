@@ -126,6 +126,17 @@ def test_the_groups_cap_counts_every_project(team):
     team.heal(None, "--group", "acme")
 
 
+@pytest.mark.parametrize(("cap", "writes"), [(1, ["notice"]), (2, INCIDENT)])
+def test_a_project_with_a_broken_policy_counts_towards_the_groups_cap_and_stops_no_other(team, cap, writes):
+    team.set_policy(max_open_issues_in_group=cap)
+    other = team.add_project("acme/other")
+    other.add_pipeline("main", [failing()])
+    team.heal(None, "--group", "acme", writes=INCIDENT)
+    other.as_user(team.person_user).push("main", {".mergeguard.yml": "mood: auto\n"}, pipeline=False)
+    team.break_main()
+    team.heal(None, "--group", "acme", writes=writes, exit_code=2)
+
+
 def test_the_parts_of_a_matrix_are_one_incident(team):
     team.break_main(failing("test: [a]"), failing("test: [b]", log=pytest_log("test_other")))
     team.heal(writes=INCIDENT)

@@ -25,7 +25,16 @@ def test_the_project_is_laid_over_its_override_which_is_laid_over_the_group():
 
 
 @pytest.mark.parametrize(
-    "name", ["Acme/Web/Shop", "101", "acme/*", "acme/web/*", SHOP[2] + "/-/issues", SHOP[2] + ".git"]
+    "name",
+    [
+        "Acme/Web/Shop",
+        "101",
+        "acme/*",
+        "acme/web/*",
+        SHOP[2][:-4] + "*",
+        SHOP[2] + "/-/issues",
+        SHOP[2] + ".git",
+    ],
 )
 def test_an_override_names_projects_by_path_id_url_or_wildcard(name):
     group = f"projects:\n  {name}: {{mode: auto}}"
@@ -116,3 +125,8 @@ def test_a_fault_in_another_projects_override_is_refused_with_its_line():
 
 def test_a_project_cannot_bring_locks_of_its_own():
     assert "unknown key `locked`" in refusal("locked: mode", "locked: []")
+
+
+@pytest.mark.parametrize("pattern", ["*lab*", "*/acme/*", "1*"])
+def test_a_wildcard_for_paths_matches_neither_the_host_nor_the_id(pattern):
+    assert effective(f"projects:\n  '{pattern}': {{mode: auto}}").mode == "advise"
