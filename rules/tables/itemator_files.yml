@@ -2,7 +2,7 @@
 # at any depth, and a leading slash ties either to the top of the repository. `*` stays within one step.
 
 # Raise it when a change to either itemator table, or to the gate, alters what is listed.
-rules_version: 2
+rules_version: 3
 
 # Ecosystem and reader.
 manifests:
@@ -94,7 +94,7 @@ config:
   gitleaks: [.gitleaks*]
   trivy: [.trivyignore, trivy.yaml]
   snyk: [.snyk]
-  docker, dockerfile, container image, base image:
+  docker, dockerfile, dockerize, dockerise, containerize, containerise, container image, base image:
     [Dockerfile, Dockerfile.*, "*.dockerfile", Containerfile, .dockerignore, docker-compose*.yml, docker-compose*.yaml,
      compose.yml, compose.yaml]
   makefile, make target: [Makefile, GNUmakefile, "*.mk", Makefile.am, Makefile.in, configure.ac]

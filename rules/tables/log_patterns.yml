@@ -129,6 +129,8 @@ lines:
     - 'g?make(?:\[\d+\])?: \*\*\* No (?:rule|targets)'
     - '(?:Error: )?Cannot find (?:module|package)|Module not found'
     - '(?:ERROR: |FAIL )?(?:Coverage (?:failure|for )|Required test coverage of .* not reached)|Jest: .* threshold'
+    - '(?:error:? |ERR_PNPM_OUTDATED_LOCKFILE |Your ).{0,200}(?:lock ?file.{0,200} needs to be updated|frozen-lockfile|Pipfile\.lock .{0,20}is out of date)'
+    - 'pyproject\.toml changed significantly|go: updates to go\.mod needed|.{0,200}(?:missing go\.sum entry|YN0028: .{0,10}The lockfile)|The (?:dependencies in your gemfile|gemspecs for path gems) changed'
     - 'CMake Error|Segmentation fault|.{0,80}\.{5,}Failed$'
   warning:
     - '(?:\[[\d:. TZ-]{4,30}\] )?\[?(?i:warn(?:ing)?|notice|note|hint|help|info|debug|deprecat\w+)\b'

@@ -83,12 +83,18 @@ json-web-token:
   in_samples: skip
   pattern: 'eyJ(?<![\w-]eyJ)[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{20,2000}'
 
+random-credential:
+  what: a random value that is named like a secret
+  outcome: hold
+  in_samples: skip
+  any_case: true
+  pattern: &named '(?:passw(?:or)?d|secret(?:_?key(?:_base)?)?|token|api_?key|private_?key|access_?key)["'']? {0,20}(?::=|=>|[:=]) {0,4}(?:["''](?P<value>[^\s"''<>{}]{7,200})["'']|(?P<bare>[\w+/!@#^&-]{8,200}={0,2})\r?(?:\n|\Z))'
 named-like-a-secret:
   what: a value that is named like a secret
   outcome: pass
   in_samples: skip
   any_case: true
-  pattern: '(?:passw(?:or)?d|secret|token|api_?key|private_?key|access_?key)["'']? {0,20}(?::=|=>|[:=]) {0,4}(?:["''](?P<value>[^\s"''<>{}]{7,200})["'']|(?P<bare>[\w+/!@#^&-]{8,200}={0,2})\r?(?:\n|\Z))'
+  pattern: *named
 random-string:
   what: a string that is as random as a key
   outcome: pass

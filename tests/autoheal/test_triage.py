@@ -48,6 +48,11 @@ FAILED_TESTS = {
     "CartTest#test_sum": "Failure:\nCartTest#test_sum [test/cart_test.rb:4]:\n«Expected: 4»",
 }
 OTHER_FAULTS = [
+    "«pyproject.toml changed significantly» since poetry.lock was last generated.",
+    "go: «updates to go.mod needed»; to update it:",
+    "Your «Pipfile.lock (1a2b3c) is out of date». Expected: (4d5e6f).",
+    "error «Your lockfile needs to be updated», but yarn was run with `--frozen-lockfile`.",
+    "The «dependencies in your gemfile changed», but the lockfile can't be updated because frozen mode is set",
     'shop/a.py:3: error: «Name "y" is not defined»  [name-defined]',
     "F401 [*] «`os` imported but unused»\n --> shop/a.py:1:8",
     "src/a.ts:4:1 - error TS2304: «Cannot find name 'b'»",

@@ -40,6 +40,7 @@ _TERM = re.compile(
 )
 _SOURCE_OR_TEST = re.compile(r"(?i)^test|\.(py|[jt]sx?|go|rs|rb|java|kt|cs|c|cpp|h)$|^e\.g|^i\.e")
 _PIN = re.compile(r"(?:(?<=[@ :='\"-])v?\d+\.\d[\w.]*|(?<=@)v\d+|\b[0-9a-f]{40,64})\b")
+_COMPOUND_KEY = re.compile(r"(?<!\S)([A-Za-z]+(?:[-_][A-Za-z]+)+) \S+$")
 _BUILD_SECTIONS = ("maven", "gradle", "msbuild")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _MOST_TERMS = 200
@@ -93,8 +94,11 @@ class Configuration:
             if section == "scripts":
                 asked = all(self._names_script(value.partition(" ")[0]) for value in values)
             pairs = _by_key(values, {leaf for leaf in values if (section, leaf) in parsed.new.settings})
+            # "Raise the line length" names the key `line-length`.
+            keys = {key.lower() for value in values for key in _COMPOUND_KEY.findall(value)}
+            named_keys = [key for key in keys if not self._is_fix and brief.requests(key)]
             if kind in self._ruled_out or not (
-                asked or self._is_described(pairs, "", section in _BUILD_SECTIONS)
+                asked or self._is_described(pairs, "", section in _BUILD_SECTIONS, named_keys)
             ):
                 does = f"alters the {quoted(section)} {_NOUNS[kind]} in {quoted(file.path)}"
                 line = line_with(self._diff, file, *reversed(values[0].split()[:8]), section)

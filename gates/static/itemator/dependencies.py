@@ -106,6 +106,7 @@ def spellings(package: Dependency) -> list[str]:
         names += [
             artifact,
             re.sub(r"^maven-|-(maven|gradle)(?=-plugin)|-plugin(-gradle)?$|-java$|[-_]core$", "", artifact),
+            re.sub(r"(?<=[a-z])\d$", "", artifact),
         ]
     elif re.fullmatch(r"(com|org|io|net)(\.[\w-]+){2,}", name):
         names.append(name.rpartition(".")[2])

@@ -27,7 +27,8 @@ from gates.static.itemator.extra import (
     verb_for,
 )
 from gates.static.itemator.manifests import Format
-from gates.static.itemator.manifests.model import LOCAL, Manifest, Unreadable
+from gates.static.itemator.manifests.model import LOCAL, Dependency, Manifest, Unreadable
+from gates.static.itemator.precedent import before_repair, declared_elsewhere
 from rules.text import counted, listed, quoted
 
 _MOST_PACKAGES_LISTED_SINGLY = 10
@@ -61,17 +62,21 @@ class Parsed:
         return list(differences(self.old, self.new))
 
 
-def parse_sides(diff: Diff, file: FileChange, kind: Format) -> Parsed:
-    """A broken old side counts as empty, so all that the new side declares is new."""
+def parse_sides(diff: Diff, file: FileChange, kind: Format, routine: bool) -> Parsed:
+    """A broken old side counts as empty, but for what a repair plainly leaves as it was."""
     was_readable = file.old is not None
     try:
         old = kind.read(diff, file.old)
     except Unreadable:
         old, was_readable = Manifest(), False
     try:
-        return Parsed(file, kind, old, kind.read(diff, file.new), "", was_readable)
+        new = kind.read(diff, file.new)
     except Unreadable as error:
         return Parsed(file, kind, old, old, str(error), was_readable)
+    is_repair = file.old and file.new and not was_readable and diff.size(file.old) <= kind.most_bytes
+    if is_repair and not (routine or kind.is_lock):
+        old = before_repair(diff, file, new)
+    return Parsed(file, kind, old, new, "", was_readable)
 
 
 class Ecosystem:
@@ -81,6 +86,7 @@ class Ecosystem:
         self, diff: Diff, files: list[Parsed], brief: Brief, consequences: Consequences, routine: bool
     ) -> None:
         self._consequences = consequences
+        self._elsewhere: dict[Format, set[Dependency]] = {}
         self._diff, self._brief, self._routine = diff, brief, routine
         self._manifests = [one for one in files if not one.format.is_lock]
         self._locks = [one for one in files if one.format.is_lock]
@@ -141,7 +147,16 @@ class Ecosystem:
             self._is_asked_in_general(parsed, difference)
             or moves_with(difference, self._named, self._brief)
             or self._is_forced(parsed, difference)
+            or self._is_copied(parsed, difference)
         )
+
+    def _is_copied(self, parsed: Parsed, difference: Difference) -> bool:
+        """A new module may declare a package exactly as another module does."""
+        if parsed.file.old or self._routine:
+            return False
+        if parsed.format not in self._elsewhere:
+            self._elsewhere[parsed.format] = declared_elsewhere(self._diff, parsed.format, parsed.file.path)
+        return self._elsewhere[parsed.format].issuperset(difference.new)
 
     def _is_forced(self, parsed: Parsed, difference: Difference) -> bool:
         if difference.brings_code or self._routine:

@@ -64,7 +64,7 @@ class Survey:
         ):
             yield from self._unless_asked(leftover)
         elif not is_sample and (manifest_format := format_of(path)) and self._is_manifest(file):
-            self._parsed.append(parse_sides(self._diff, file, manifest_format))
+            self._parsed.append(parse_sides(self._diff, file, manifest_format, self._routine))
         elif kind and (not is_sample or kind is Kind.AGENT_INSTRUCTIONS):
             yield from self._configuration_extras(file, kind)
         elif is_moved:

@@ -21,6 +21,8 @@ def check(change: Change, policy: Policy) -> GateResult:
     warnings = [finding for finding in findings if not finding.blocks]
     left_out = len(warnings[_MOST_WARNINGS:])
     notes = [f"{counted(len(reports), 'report')} read"] if reports else []
+    outside = sum(report["outside_the_change"] for report in reports)
+    notes += [f"{counted(outside, 'finding')} outside the change left out"] if outside else []
     notes += [f"{counted(left_out, 'more warning')} left out"] if left_out else []
     shown = [finding for finding in findings if finding.blocks] + warnings[:_MOST_WARNINGS]
     return GateResult.of("security_gate", shown, "; ".join(notes), {"reports": reports})

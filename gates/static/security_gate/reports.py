@@ -183,7 +183,9 @@ def _summary(path: Path, report: Report, alerts: list[Alert]) -> dict[str, Any]:
     distinct = (found for found in report.vulnerabilities if not found.is_further_place)
     severities = Counter(str(found.severity or "unknown") for found in distinct)
     about = {"file": str(path), "kind": str(report.kind), "scanner": report.scanner}
-    return about | {"severities": dict(severities), "concerning_the_change": len(alerts)}
+    outside = len(report.vulnerabilities) - len(alerts)
+    counts = {"concerning_the_change": len(alerts), "outside_the_change": outside}
+    return about | {"severities": dict(severities)} | counts
 
 
 def _error(code: str, name: str, message: str, remedy: str = "") -> Alert:

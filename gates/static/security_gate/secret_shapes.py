@@ -24,6 +24,7 @@ _FILL_IN = re.compile(
     re.IGNORECASE,
 )
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14}|[0-9]{1,4})(?:[-_.]+|\Z)){3,}")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 _STOCK_PASSWORD = re.compile(
     r"(?:my|test|db)?[-_]?(?:pass(?:w[o0]r?d)?|secret|token)?[-_]?[0-9]{0,6}|%.*", re.IGNORECASE
 )
@@ -67,7 +68,7 @@ def hits_in(data: bytes, *, guesses: bool) -> list[Hit]:
         lowered = view.lower()
         sure_lines: set[int] = set()
         for rule, shape in shapes().items():
-            is_guess = shape.outcome is Outcome.PASS
+            is_guess = shape.outcome is not Outcome.FAIL
             if is_guess and not (guesses and len(data) <= _MOST_BYTES_FOR_GUESSES):
                 continue
             line, counted_to = 1, 0
@@ -116,6 +117,11 @@ def _is_plausible(rule: str, value: str, groups: dict[str, str]) -> bool:
             plain = unquote(value)
             made_up = _STOCK_PASSWORD.fullmatch(plain) or not re.search("[0-9A-Z]", plain)
             return not (made_up or _LOCAL_HOST.fullmatch(groups["host"].lower()))
+        case "random-credential":
+            # Words and numbers make few long pieces. `0x` starts a public address.
+            is_jumbled = len(value) >= 16 and len(_PIECE.findall(value)) >= max(8, len(value) / 4)
+            is_secret = is_jumbled and len(set(value)) >= 10 and not value.startswith("0x")
+            return is_secret and _is_plausible("named-like-a-secret", value, groups)
         case "named-like-a-secret":
             refers_to_another = value.startswith(("$", "%", "/", "./", "#")) or "://" in value
             return (

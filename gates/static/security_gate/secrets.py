@@ -109,7 +109,8 @@ class _Search:
     def _note(self, hit: Hit, outcome: Outcome) -> None:
         self._reported.add((hit.rule, hit.value))
         # A password can be any word, and masking a chosen word would garble the guard's own notes.
-        if outcome is not Outcome.PASS and hit.rule != "url-password" and len(self._reported) <= _MOST_MASKED:
+        is_password = hit.rule in ("url-password", "random-credential")
+        if outcome is not Outcome.PASS and not is_password and len(self._reported) <= _MOST_MASKED:
             never_show(hit.value)
 
     @cached_property

@@ -176,7 +176,7 @@ def test_the_report_says_what_the_description_admitted_silent_first(repo, tmp_pa
         ("dependency", "dayjs", "package.json", "named"),
         ("dependency", "left-pad", "package.json", "listed"),
     ]
-    assert (report["state"], report["unplaced"], report["rules_version"]) == ("extras", ["mail.py"], 2)
+    assert (report["state"], report["unplaced"], report["rules_version"]) == ("extras", ["mail.py"], 3)
     assert len(report["card"].split("\n")) == 2
     assert report["checker"].startswith("mergeguard ")
 
@@ -194,3 +194,20 @@ def test_a_job_that_cannot_read_the_issue_leaves_it_to_the_guard(repo):
     result = check(change, Policy())
     assert (result.outcome, result.details["state"]) == ("skip", "skipped")
     assert "the guard will judge" in result.summary
+
+
+RUFF = "[tool.ruff]\nline-length = 88\n"
+
+
+@pytest.mark.parametrize(
+    ("issue", "head"),
+    [
+        ("Dockerize the shop", {"Dockerfile": "FROM scratch\n", ".dockerignore": ".git\n"}),
+        ("Raise the line length to 120", {"pyproject.toml": RUFF.replace("88", "120")}),
+        ("Use Apache Commons Lang", {"build.gradle": "dependencies { api 'org.a:commons-lang3:3' }\n"}),
+    ],
+)
+def test_a_thing_is_asked_for_by_its_spoken_name(repo, issue, head):
+    base = {"pyproject.toml": RUFF, "build.gradle": "dependencies { }\n"}
+    assert extras(repo, base, {**head, "mail.py": "x = 1\n"}, issue) == []
+    assert repo.check(gate="itemator", issue="Round totals").outcome == "hold"

@@ -219,3 +219,11 @@ def test_real_mutation_reports_are_told_from_security_reports(shared):
         "stryker",
         "pit",
     ]
+
+
+def test_findings_outside_the_change_are_counted_aloud(scanned):
+    gate = scanned(gitlab("secret_detection", file="src/old.js")).gate("security_gate")
+    assert (gate["outcome"], gate["summary"]) == (
+        "pass",
+        "1 report read; 1 finding outside the change left out",
+    )

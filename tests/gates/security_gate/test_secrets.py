@@ -50,6 +50,7 @@ SECRETS = {
     "mailchimp-key": noise(32, HEX) + "-us12",
     "telegram-token": noise(10, string.digits) + ":AA" + noise(33),
     "json-web-token": f"eyJ{noise(17)}.eyJ{noise(40)}.{noise(43)}",
+    "random-credential": "api_key = " + f'"{noise(24)}"',
     "named-like-a-secret": "password = " + '"hunter22"',
     "random-string": f'"{noise(60)}"',
 }
@@ -181,6 +182,22 @@ def test_tests_may_hold_samples_and_a_person_judges_their_keys(repo):
 def test_guesses_only_warn(repo):
     repo.change({}, {"settings.py": f"{SECRETS['named-like-a-secret']}\nsalt = {SECRETS['random-string']}\n"})
     assert found(repo) == [("security.possible_secret", "settings.py", "pass")] * 2
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "outcomes"),
+    [
+        ("settings.py", f'SECRET_KEY = "{noise(50)}"', ["hold"]),
+        ("prod.env", f"SECRET_KEY_BASE={noise(32, HEX)}", ["hold"]),
+        ("config/db.yml", f"password: {noise(16)}", ["hold"]),
+        ("settings.py", 'password = "MyVeryLongPassword2024"', ["pass"]),
+        ("coins.js", f'token = "0x{noise(40, HEX)}"', ["pass"]),
+        ("tests/test_login.py", f'password = "{noise(24)}"', []),
+    ],
+)
+def test_a_value_that_is_both_named_like_a_secret_and_random_holds(repo, path, line, outcomes):
+    repo.change({}, {path: f"{line}\n"})
+    assert [outcome for _, _, outcome in found(repo)] == outcomes
 
 
 def test_assets_pass_but_oversized_and_garbled_files_hold(repo):
