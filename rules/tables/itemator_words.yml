@@ -123,6 +123,17 @@ everyday: >-
   upload uri url user util utils uuid validate validation validator validators value values vendor verify version view wait
   walk warning watch watchdog web wheel when which window windows word worker workflow wrap write writer xml yaml zip
 
+# Packages that people call by another name. A rule for such endings would also admit look-alikes.
+spoken_names:
+  beautifulsoup4: [beautifulsoup, beautiful soup, bs4]
+  djangorestframework: [django rest framework, drf]
+  opencv-python: [opencv, cv2]
+  opencv-python-headless: [opencv, cv2]
+  psycopg2-binary: [psycopg2]
+  scikit-learn: [sklearn]
+  tailwindcss: [tailwind]
+  torch: [pytorch]
+
 # Words that any configuration holds, so sharing one with a title shows nothing.
 commonplace: >-
   build workflow pipeline job stage step run script name action check config configuration project file code version true

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from gates.static.itemator.brief import Brief
 from gates.static.itemator.manifests.model import LOCAL, Dependency, Manifest, host_of
+from rules.tables import table
 from rules.text import quoted
 
 _NUMBER = re.compile(r"(?<![\w.+-])v?(\d+)")
@@ -100,7 +101,7 @@ def differences(old: Manifest, new: Manifest) -> Iterator[Difference]:
 def spellings(package: Dependency) -> list[str]:
     """A Maven artifact goes by its last part, and a Go module by the end of its path."""
     name = package.name
-    names = [name, *package.aliases]
+    names = [name, *package.aliases, *table("itemator_words")["spoken_names"].get(name.lower(), ())]
     if ":" in name:
         artifact = name.rpartition(":")[2]
         names += [

@@ -33,13 +33,16 @@ _REMEDIES = {
 }
 
 
-def judge_reports(change: Change, settings: SecurityGate) -> tuple[list[Alert], list[dict[str, Any]]]:
-    """The alerts, and a summary of each report. The guard has no reports: it requires this gate's job."""
+def judge_reports(change: Change, settings: SecurityGate) -> tuple[list[Alert], list[dict[str, Any]], int]:
+    """The alerts, a summary of each report, and how many were mutation reports.
+
+    The guard has no reports: it requires this gate's job.
+    """
     if change.run is None:
-        return [], []
+        return [], [], 0
     places = _Places(change.diff)
     alerts: list[Alert] = []
-    summaries, kinds = [], set()
+    summaries, kinds, others = [], set(), 0
     for path in dict.fromkeys(change.run.scans):
         try:
             report = _read(path)
@@ -47,6 +50,7 @@ def judge_reports(change: Change, settings: SecurityGate) -> tuple[list[Alert], 
             alerts.append(_error(_UNUSABLE, path.name, error.cause, error.remedy))
             continue
         if report is None:
+            others += 1
             continue
         if report.failure:
             alerts.append(_error(_UNUSABLE, path.name, f"The report {quoted(path)} {report.failure}."))
@@ -58,7 +62,7 @@ def judge_reports(change: Change, settings: SecurityGate) -> tuple[list[Alert], 
     for kind in (kind for kind in dict.fromkeys(settings.expected_reports) if kind not in kinds):
         message = f"The policy expects a {quoted(kind)} report, and no job of this run gave one."
         alerts.append(_error("security.report_missing", kind.value, message))
-    return list(dict.fromkeys(alerts)), summaries
+    return list(dict.fromkeys(alerts)), summaries, others
 
 
 def _read(path: Path) -> Report | None:

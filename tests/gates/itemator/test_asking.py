@@ -204,6 +204,7 @@ RUFF = "[tool.ruff]\nline-length = 88\n"
     [
         ("Dockerize the shop", {"Dockerfile": "FROM scratch\n", ".dockerignore": ".git\n"}),
         ("Raise the line length to 120", {"pyproject.toml": RUFF.replace("88", "120")}),
+        ("Scrape prices with BeautifulSoup", {"requirements.txt": "beautifulsoup4\n"}),
         ("Use Apache Commons Lang", {"build.gradle": "dependencies { api 'org.a:commons-lang3:3' }\n"}),
     ],
 )

@@ -227,3 +227,8 @@ def test_findings_outside_the_change_are_counted_aloud(scanned):
         "pass",
         "1 report read; 1 finding outside the change left out",
     )
+
+
+def test_a_mutation_report_is_not_passed_over_in_silence(scanned):
+    gate = scanned({"schemaVersion": "1", "thresholds": {}, "files": {}}).gate("security_gate")
+    assert gate["summary"] == "1 mutation report left to `--gate mutation_gate`"
