@@ -11,6 +11,7 @@ import yaml
 
 from mergeguard.cli import cli
 from mergeguard.evidence.drill.scenario import Scenario
+from mergeguard.evidence.trial.plan import Plan
 from rules.group_policy import parse_group_policy
 from rules.policy import Policy, parse_policy
 from rules.tasks import Task
@@ -90,6 +91,8 @@ def test_a_yaml_example_is_valid(page, text, ci_schema):
         parse_group_policy(text.encode(), page)
     elif "steps" in document:
         parse(text.encode(), Scenario, page)
+    elif "issues" in document:
+        parse(text.encode(), Plan, page)
     elif "repos" in document:
         offered = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
         assert {hook["id"] for hook in document["repos"][0]["hooks"]} <= {hook["id"] for hook in offered}
