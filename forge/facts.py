@@ -183,6 +183,7 @@ class StateEvent(Fact, frozen=True, kw_only=True):
     id: int
     state: str
     user: User | None = None
+    created_at: datetime | None = None
 
 
 class Approver(Fact, frozen=True, kw_only=True):

@@ -113,6 +113,38 @@ def test_commits_borrowed_from_a_persons_deleted_branch_are_still_seen(team):
     assert "identity.foreign_commits" in outcome(replay(team)[mr.iid])
 
 
+def test_a_stop_that_the_agent_got_rid_of_counts_as_it_does_for_the_guard(team):
+    first = team.agent_opens(title="Add a feature")
+    team.person.close(first)
+    second = team.agent.open_merge_request(first.source_branch, "Add it after all")
+    said = team.guard(second, "--dry-run").outcome
+    team.person.merge(second)
+
+    rows = replay(team)
+
+    assert said[0] == "hold"
+    assert [outcome(rows[mr.iid]) for mr in (first, second)] == [("unknown",), said]
+
+
+def test_the_guards_revert_is_replayed_traced_and_not_reported_as_a_persons_work(team, tmp_path):
+    kept = {"mergeguard-reports/e2e_live.json": "{}"}
+    team.set_policy(live={"revert": "merge"})
+    team.project.add_pipeline("main", [Job("test"), Job("e2e_live", artifacts=kept)])
+    team.guard(team.agent_opens(), writes=MERGE)
+    team.project.add_pipeline("main", [Job("test"), failing("e2e_live", artifacts=kept)])
+    team.heal(writes=None)
+    team.guard(writes=None)
+    team.project.add_pipeline("main", [Job("test"), Job("e2e_live", artifacts=kept)])
+    team.heal(writes=None)
+
+    report = team.run("report", "--out", tmp_path).json
+
+    assert outcome(replay(team)[2]) == ("merge",)
+    assert "revert    #1 !2 undoes !1\n" in team.run("trace", "--incident", 1, output="text").stdout
+    assert (report["merges"]["agent_only"], report["merges"]["peoples"]) == (1, 0)
+    assert [link["name"] for link in report["incidents"][0]["links"] if not link["at"]] == ["deploy"]
+
+
 def forget_pushes(team, mr):
     for event in team.project.events:
         event.visible = event.data["ref"] != mr.source_branch
@@ -204,6 +236,17 @@ def test_another_policy_is_tried_on_a_snapshot_without_guessing_what_was_not_rea
 
     assert under(quiet_minutes=60) == (("wait", "done.still_working"), [])
     assert under(approval={"over_lines": 0}) == (("unknown",), ["approval"])
+
+
+def test_a_laxer_policy_cannot_turn_a_saved_no_into_a_merge(team, tmp_path, policy_file):
+    laxer = policy_file()
+    team.set_policy(quiet_minutes=60)
+    mr = team.agent_opens()
+    team.read(f"merge_requests/{mr.iid}")  # GitLab checks it on the first read.
+    team.guard(mr, "--save-snapshots", tmp_path, "--dry-run")
+
+    [row] = offline(tmp_path, "--policy", laxer).json["merge_requests"]
+    assert (outcome(row), lost(row)) == (("unknown",), ["last_look"])
 
 
 def test_a_snapshot_that_is_now_decided_otherwise_fails(saved):

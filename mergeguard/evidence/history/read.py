@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from forge.facts import Issue, MergeRequest, Note
 from ledger.answers import looks_like_answer
 from ledger.incidents import Incident, incident_from
+from ledger.markers import Reverted, recorded
 from ledger.pipelines import Run
 from ledger.pushes import Authorship, Push, Whose, authorship
 from ledger.read.pipelines import read_run
@@ -47,10 +48,12 @@ class History:
 
     def incident_story(self, incident: Incident) -> IncidentStory:
         reader = self.state.reader
+        reverts = (each.marker.by for each in recorded(incident.notes, Reverted, self.state.accounts))
+        repairs = dict.fromkeys([*incident.repairs, *reverts])
         return IncidentStory(
             incident=incident,
             failed=self._runs_on(incident.opened.branch, incident.opened.commit),
-            repairs=tuple(self.full_story(reader.merge_request(iid)) for iid in incident.repairs),
+            repairs=tuple(self.full_story(reader.merge_request(iid)) for iid in repairs),
         )
 
     def work(self, mr: MergeRequest) -> Authorship:

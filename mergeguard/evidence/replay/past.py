@@ -10,6 +10,7 @@ from forge.facts import MergeRequest
 from forge.reader import ProjectReader, Server
 from forge.remembering import RememberingTransport
 from guard.decide import decide
+from guard.last_look import with_last_look
 from guard.read import read_snapshot
 from ledger.pushes import Whose, is_unbroken
 from ledger.read.project import Access, ProjectState
@@ -18,6 +19,7 @@ from mergeguard.evidence.history.stories import ended_at
 from mergeguard.evidence.replay.past_reader import PastReader
 from mergeguard.evidence.replay.results import UNKNOWN, Lost, Replayed, replayed
 from rules.policy import Policy
+from rules.reverts import incident_of
 from rules.text import listed
 
 READ_AS_TODAY = "Project settings, members' roles and issues' labels are read as they are today."
@@ -40,7 +42,8 @@ class Past:
     def replay(self, mr: MergeRequest, policy: Policy) -> Replayed:
         then = _Then(replace(self._access, read_policy=lambda _: policy), self.history, mr)
         was = then.past.as_it_was()
-        may_be_judged = bool(policy.agents) and then.may_be_agents(was) and not mr.is_fork
+        is_revert = incident_of(mr.source_branch) is not None
+        may_be_judged = bool(policy.agents) and (is_revert or then.may_be_agents(was)) and not mr.is_fork
         if may_be_judged and not {mr.source_branch, mr.target_branch} <= then.tips.keys():
             why = "The server no longer has its commits, or those that its target branch stood at."
             return Replayed(verdict=UNKNOWN, lost=(Lost("commits", why),))
@@ -51,6 +54,8 @@ class Past:
         ):
             why = "The push events of its branch have expired, or were never all recorded."
             then.past.lost.append(Lost("pushes", why, ("identity.unproven",)))
+        if snapshot.landing and not replayed(decide(snapshot, policy), then.past.lost).reasons:
+            snapshot = with_last_look(then, snapshot)
         return replayed(decide(snapshot, policy), then.past.lost)
 
 

@@ -11,6 +11,7 @@ from forge.reader import ProjectReader
 from forge.transport import Transport
 from ledger.markers import has_marker
 from ledger.pipelines import FINISHED
+from mergeguard.evidence.history.stories import ended_at
 from mergeguard.evidence.replay.results import Lost
 
 _EDITS = ("changed the description", "changed title from")
@@ -50,12 +51,19 @@ class PastReader(ProjectReader):
         return (list(filter(self._had_happened, page)) for page in super().push_events(after))
 
     def merge_requests(self, state: str, **filters: Any) -> list[facts.MergeRequest]:
-        """The guard asks only for those that were merged."""
-        return [
+        then = (
             mr
-            for mr in super().merge_requests(state, **filters)
-            if mr.iid != self._mr.iid and (mr.merged_at or mr.updated_at) <= self._moment
-        ]
+            if (end := ended_at(mr)) and end <= self._moment
+            else structs.replace(mr, state="opened", merged_at=None, merge_user=None, merged_by=None)
+            for mr in super().merge_requests("all", **filters)
+            if mr.iid != self._mr.iid and mr.created_at <= self._moment
+        )
+        return [mr for mr in then if state in ("all", mr.state)]
+
+    def state_events(self, iid: int) -> list[facts.StateEvent]:
+        """Without its own end, which can be dated a moment early."""
+        events = [each for each in super().state_events(iid) if not self._is_later(each.created_at)]
+        return events[:-1] if events and events[-1].state in ("closed", "merged") else events
 
     def discussions(self, iid: int) -> list[facts.Discussion]:
         threads = (
@@ -82,15 +90,10 @@ class PastReader(ProjectReader):
             structs.replace(issue, state="opened", closed_at=None, closed_by=None)
             if self._is_later(issue.closed_at)
             else issue
-            for issue in super().issues(state="all", **filters)
+            for issue in super().issues(updated_after, state="all", **filters)
             if issue.created_at <= self._moment
         )
-        return [
-            issue
-            for issue in then
-            if state in ("all", issue.state)
-            and not (updated_after and issue.closed_at and issue.closed_at < updated_after)
-        ]
+        return [issue for issue in then if state in ("all", issue.state)]
 
     def merge_request_pipelines(self, iid: int) -> list[facts.Pipeline]:
         found = list(self._pipelines_then(super().merge_request_pipelines(iid)))

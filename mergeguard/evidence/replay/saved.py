@@ -23,6 +23,7 @@ from rules.words import Verdict
 FORMAT = 1
 _MARKER = re.compile(r"^(<!-- mergeguard:\S+ )(\{.*\})( -->)[ \r]*$", re.MULTILINE)
 _NOT_A_SNAPSHOT = "Pass a file that `merge-guard --save-snapshots` wrote."
+_NO_LAST_LOOK = "The guard looks for stops that an agent got rid of only once all else holds."
 _STEERS_READING = {
     "gates": "the gates' findings",
     "agents": "whose work it is, and the gates' findings",
@@ -51,7 +52,10 @@ class Saved(Struct, frozen=True, kw_only=True):
         policy = policy or self.policy
         if policy.agents and self.snapshot.authorship.agent_ids and not _lists_its_agents(self, policy):
             return Replayed(verdict=UNKNOWN, lost=tuple(self._read_otherwise(policy)))
-        return replayed(decide(self.snapshot, policy, *self.also), self._read_otherwise(policy))
+        decision, lost = decide(self.snapshot, policy, *self.also), list(self._read_otherwise(policy))
+        if policy != self.policy and decision.verdict is Verdict.MERGE and self.verdict is not Verdict.MERGE:
+            lost.append(Lost("last_look", _NO_LAST_LOOK))
+        return replayed(decision, lost)
 
     def agrees(self, result: Replayed) -> bool:
         return (result.verdict, result.codes) == (self.verdict, set(self.codes))

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 import leather  # type: ignore[import-untyped]
 
 from mergeguard.evidence.report.markup import tag
-from rules.text import one_line, shortened
+from rules.text import one_line
 
 _WIDTH, _HEIGHT, _ROW = 400, 190, 26
 _LONGEST_LABEL = 26
@@ -80,7 +80,7 @@ def bars(label: str, rows: Sequence[tuple[str, int]]) -> Element:
     chart.add_bars([(value, name) for name, value in rows], fill_color="first")
     chart.set_x_scale(_Exact(0, ticks[-1]))
     chart.add_x_axis(ticks, lambda value, *_: f"{value:,}")
-    chart.add_y_axis(None, lambda name, *_: shortened(one_line(name), _LONGEST_LABEL))
+    chart.add_y_axis(None, lambda name, *_: _label(one_line(name)))
     return _svg(chart, label, len(rows) * _ROW + 62, "ranking")
 
 
@@ -100,6 +100,11 @@ def _ticks(low: float, high: float) -> list[int]:
 def _spread(length: int) -> list[int]:
     step = max(-(-length // 5), 1)
     return list(range(step // 2 if length > 5 else 0, length, step))
+
+
+def _label(code: str) -> str:
+    """Codes of one family differ only at the end."""
+    return code if len(code) <= _LONGEST_LABEL else f"{code[:5]}…{code[6 - _LONGEST_LABEL :]}"
 
 
 def _day(day: date) -> str:

@@ -21,6 +21,7 @@ from mergeguard.evidence.report.ci import JobTally, jobs_since, read_mutation_sc
 from mergeguard.evidence.report.model import Chain, Flake, Need, ProjectLine
 from mergeguard.evidence.report.outcomes import Outcome, link_to, outcome_of
 from mergeguard.sweep import Sweep
+from rules.reverts import incident_of
 from rules.text import counted
 
 _MOST_JOB_PAGES = 500
@@ -78,6 +79,8 @@ class Collector:
         ]
         agents = []
         for mr in {mr.iid: mr for mr in listed}.values():
+            if incident_of(mr.source_branch) is not None and mr.author.id in state.accounts.guard:
+                continue  # The guard's own revert is nobody's work. It is a link of its incident.
             with self._sweep.isolated(self._path, mr.iid):
                 work = self._history.work(mr)
                 if work.whose is Whose.PERSON:
