@@ -100,11 +100,13 @@ def test_the_chosen_agents_own_settings_are_played_and_the_projects_commands_are
     policy = parse_policy(b"""
         agents: [1, {id: 2, gates: {security_gate: off}, ask: pipeline, pipeline: acme/runner}]
         gates: {red_check: {command: 'make check {report}'}}
+        required_jobs: [deploy, test_integrity, {name: rspec, changes: app/}]
         live: {url: 'https://shop.invalid', job: probe}
     """)
     first, second = map_policy(policy, None), map_policy(policy, 2)
 
     assert [each.values["gates"]["security_gate"]["level"] for each in (first, second)] == ["block", "off"]
+    assert [job["name"] for job in first.values["required_jobs"]] == ["deploy", "test_integrity", "test"]
     assert "Not played: agent `2`. Choose one with `--agent-id`." in first.notes
     assert (second.values["agents"][0]["ask"], second.values["live"]) == ("mention", {"job": "probe"})
     assert second.values["gates"]["red_check"]["command"] == ""

@@ -1,5 +1,6 @@
 """Fits the user's policy to the sandbox's project, changing only what names something that is not there."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from rules.settings.gates import Gates
 from rules.text import listed, quoted
 
 TEST_JOB = "test"
+_OF_TESTS = re.compile("test|spec|unit|jest|tox", re.IGNORECASE)
 Values = dict[str, Any]
 
 STAND_IN = parse_policy(
@@ -84,7 +86,12 @@ def _map_jobs(values: Values) -> Iterator[str]:
         yield "The policy requires no job of the project's own, and none is added."
     else:
         tests = max(
-            own, key=lambda job: (job["name"] == TEST_JOB, "test" in job["name"].lower(), not job["changes"])
+            own,
+            key=lambda job: (
+                job["name"] == TEST_JOB,
+                bool(_OF_TESTS.search(job["name"])),
+                not job["changes"],
+            ),
         )
         everywhere = ", for every path" if tests["changes"] else ""
         yield f"The required job {quoted(tests['name'])} runs the sample project's tests as `test`{everywhere}."
