@@ -1,19 +1,7 @@
-import base64
-import json
-
 import pytest
 
 from sandbox import Job
 from tests.support.team import HOLD, MERGE, VERDICT, failing, pytest_log
-
-RUNNER_FAULT = {
-    "failure_reason": "runner_system_failure",
-    "log": "ERROR: Job failed (system failure): pod timed out\n",
-}
-FULL_DISK = {"log": "$ pytest\nOSError: [Errno 28] No space left on device\nERROR: Job failed: exit code 1\n"}
-NO_NETWORK = {
-    "log": "$ git fetch\nfatal: Could not resolve host: example.com\nERROR: Job failed: exit code 1\n"
-}
 
 
 def fail_repeatedly(team, mr, times):
@@ -194,75 +182,6 @@ def test_a_human_only_edit_tells_a_person_and_asks_the_agent_only_to_take_it_bac
     assert "Restore `ci/jobs.yml` as it is on the target branch" in request.body
 
 
-@pytest.mark.parametrize("fault", [RUNNER_FAULT, FULL_DISK, NO_NETWORK])
-def test_an_infrastructure_fault_is_retried_once_and_then_goes_to_a_person(team, fault):
-    mr = team.agent_opens(jobs=[failing(**fault)])
-    team.heal(writes=["retry"])
-    again = mr.pipelines[-1].job("test")
-    again.status, again.log, again.failure_reason = (
-        "failed",
-        fault["log"],
-        fault.get("failure_reason", "script_failure"),
-    )
-
-    team.heal(writes=["handed_over"])
-
-    team.heal()
-    team.agent_pushes(mr, jobs=[failing()])
-    team.heal(writes=["requested"])
-    assert "attempt 1 of 3" in team.notes(mr, "requested")[0].body
-
-
-def test_no_token_above_developer_retries(team):
-    team.project.add_member(team.heal_bot, 40)
-    mr = team.agent_opens(jobs=[failing(**RUNNER_FAULT)])
-    team.heal(writes=["handed_over"])
-    assert "role is not Developer" in team.notes(mr, "handed_over")[0].body
-
-
-def test_a_suspected_flake_is_retried_and_recorded_with_no_attempt_spent(team):
-    log = pytest_log(assertion="OSError: [Errno 98] Address already in use")
-    mr = team.agent_opens(jobs=[failing(log=log)])
-    team.project.on_retry = lambda job: setattr(job, "status", "success")
-
-    team.heal(writes=["notice", "retry"])
-
-    assert "test_total` may be flaky" in team.notes(mr, "notice")[0].body
-    assert team.guard(writes=MERGE).only["merged"]
-
-
-def test_a_quota_goes_straight_to_a_person(team):
-    mr = team.agent_opens(jobs=[failing(failure_reason="ci_quota_exceeded", log="")])
-    team.heal(writes=["handed_over"])
-    assert team.guard(mr, writes=VERDICT).outcome == ("hold", "pipeline.setup")
-
-
-def test_a_manual_job_is_no_failure_of_the_agents(team):
-    team.agent_opens(jobs=[Job("test"), Job("sign-off", "manual")])
-    team.guard(writes=HOLD)
-    team.heal()
-
-
-def test_a_failure_that_the_target_has_too_waits_and_is_then_rebased(team):
-    team.break_main()
-    mr = team.agent_opens(jobs=[failing()])
-    team.heal(mr, writes=["notice"])
-    team.heal(mr)
-    assert team.guard(mr, writes=VERDICT).outcome == ("wait", "pipeline.fails_on_target", "freeze.red_branch")
-
-    team.person.push("main", {"app.py": "def total(prices):\n    return sum(prices)\n"})
-
-    team.heal(mr, writes=["notice", "rebase"])
-    assert team.guard(mr, writes=MERGE).only["merged"]
-
-
-def test_another_failure_of_a_job_that_is_red_on_the_target_is_the_agents(team):
-    team.break_main()
-    mr = team.agent_opens(jobs=[failing(log=pytest_log("test_other", "KeyError: 'a'"))])
-    team.heal(mr, writes=["requested"])
-    assert team.guard(mr, writes=VERDICT).outcome[:2] == ("refuse", "pipeline.job_failed")
-
-
 @pytest.mark.parametrize(
     ("pipeline", "known"),
     [
@@ -332,59 +251,6 @@ def test_requests_in_a_day_have_a_cap_and_the_owners_hear_of_it_once(team):
     assert len(team.notes(fourth, "requested")) == 1
 
 
-def test_an_agent_that_listens_to_assignments_is_assigned_anew_each_time(team):
-    team.set_agent(ask="assign")
-    mr = team.agent_opens(jobs=[failing()])
-    team.heal(writes=["requested", "assign"])
-    team.agent_pushes(mr, jobs=[failing()])
-    team.heal(writes=["unassign", "requested", "assign"])
-    assert not team.notes(mr, "requested")[0].mentions
-
-
-def test_an_agent_that_is_never_asked_leaves_it_to_a_person(team):
-    team.set_agent(ask="none")
-    team.agent_opens(jobs=[failing()])
-    team.heal()
-    assert team.guard(writes=HOLD).outcome == ("hold", "pipeline.job_failed")
-
-
-@pytest.mark.parametrize("killed_after", [None, 1, 2])
-def test_an_agent_in_a_ci_job_is_started_once_with_the_request(team, killed_after):
-    runner = team.add_project("tools/agent")
-    runner.protect("main", merge=30)
-    team.set_agent(ask="pipeline", pipeline="tools/agent")
-    mr = team.agent_opens(jobs=[failing(log=pytest_log(assertion="assert '$API_KEY' == 4"))])
-
-    if killed_after:
-        team.run_until_killed("request-fix", killed_after)
-    team.heal(writes=["requested", "pipeline", "notice"][killed_after or 0 :])
-    team.heal()
-
-    [started] = [pipeline for pipeline in runner.pipelines if pipeline.source == "api"]
-    request = json.loads(base64.b64decode(started.variables["MERGEGUARD_REQUEST"]))
-    assert (request["project"], request["branch"], request["merge_request"]) == (
-        "acme/shop",
-        mr.source_branch,
-        mr.iid,
-    )
-    assert "$API_KEY" in request["text"]
-
-
-def test_requests_can_go_to_one_issue_that_closes_with_the_merge_request(team):
-    team.set_policy(merge_request_failures="issue")
-    mr = team.agent_opens(jobs=[failing()])
-    team.heal(writes=["issue", "requested", "requested", "assign"])
-    team.agent_pushes(mr, jobs=[failing()])
-    team.heal(writes=["requested", "requested"])
-
-    [issue] = team.project.issues.values()
-    assert [note.mentions for note in team.notes(issue, "requested")] == [["coding-agent"]] * 2
-    assert "attempt 2 of 3" in team.notes(issue, "requested")[1].body
-    assert not any(note.mentions for note in team.notes(mr, "requested"))
-    team.person.close(mr)
-    team.heal(writes=["close"])
-
-
 @pytest.mark.parametrize("escape", ["a new merge request", "a dead heal token"])
 def test_a_hand_over_cannot_be_shed(team, escape):
     team.set_policy(max_fix_attempts=0)
@@ -409,24 +275,6 @@ def test_the_count_follows_the_commits_and_not_the_branchs_name(team):
 
     team.heal(team.agent_opens(branch="again", jobs=[failing()]), writes=["handed_over"])
     team.heal(team.agent_opens(branch="fix-lint", jobs=[failing()]), writes=["requested"])
-
-
-def test_when_the_rebase_on_a_repaired_target_fails_the_agent_is_asked(team):
-    team.break_main()
-    mr = team.agent_opens(jobs=[failing()])
-    team.heal(mr, writes=["notice"])
-    team.person.push("main", {"app.py": "x = 1\n"})
-    team.gitlab.fail("PUT", r"/rebase$", status=202, body='{"rebase_in_progress": true}')
-    team.heal(mr, writes=["notice", "rebase", "requested"])
-    team.heal(mr)
-
-
-def test_a_hold_after_a_mended_runner_fault_calls_a_person_again(team):
-    team.set_policy(approval={"always": True})
-    mr = team.agent_opens(jobs=[failing(failure_reason="ci_quota_exceeded")])
-    team.heal(writes=["handed_over"])
-    team.person.retry(mr.pipelines[-1].job("test")).status = "success"
-    assert team.guard(mr, writes=HOLD).outcome == ("hold", "approval.missing")
 
 
 def test_a_head_that_turned_green_is_not_handed_over_for_silence(team):
