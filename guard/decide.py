@@ -103,7 +103,7 @@ def _record(
         refusal=request.standing_refusal(snapshot),
         rebase_asked=bool(same_head and same_head.rebase_asked),
         queued=snapshot.on_train and {each.code for each in reasons} == {"gitlab.on_train"},
-        flaky=tuple(name for top in snapshot.runs or () for run in top.family() for name in run.flaky_jobs),
+        flaky=tuple(name for run in snapshot.every_run for name in run.flaky_jobs),
         repairs=tuple(incident.issue.iid for incident in snapshot.target.repairs),
         kept={name: answer.by for name, answer in answers if answer.choice is Choice.KEEP},
         split=tuple(dict.fromkeys(name for name, answer in answers if answer.choice is Choice.SPLIT)),
@@ -127,7 +127,7 @@ def _with_history(record: Judged, snapshot: Snapshot) -> Judged:
     if earlier and (earlier.head, earlier.verdict, set(earlier.codes)) == state:
         return structs.replace(record, history=earlier.history, forgotten=earlier.forgotten)
     past, forgotten = (earlier.verdicts, earlier.forgotten) if earlier else ((), 0)
-    jobs = (job for top in snapshot.runs or () for run in top.family() for job in run.jobs)
+    jobs = (job for run in snapshot.every_run for job in run.jobs)
     # The server's time is known only roughly. This dates a verdict after its causes and before its effects.
     moments = (
         snapshot.now - _CLOCK_ERROR,

@@ -138,7 +138,7 @@ def _weakened_by_repair(
 
 def _holds_of_running_gates(state: ProjectState, snapshot: Snapshot) -> Iterator[GateResult]:
     """The job cannot know that the change is a repair, where a hold is a failure."""
-    jobs = (job for top in snapshot.runs or () for run in top.family() for job in run.jobs)
+    jobs = (job for run in snapshot.every_run for job in run.jobs)
     in_repair = snapshot.target.repairs or any(
         request.marker.by_job for request in snapshot.attempts.requests
     )

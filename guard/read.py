@@ -121,23 +121,15 @@ def _count_merges(state: ProjectState) -> tuple[int, int]:
     if anchor and tip and anchor.sha != tip and state.mirror.obtain(anchor.sha):
         unverified = set(state.mirror.graph([tip], anchor.sha))
         since = min(yesterday, (anchor.created_at or yesterday) - timedelta(hours=1))
-    own = [
-        mr for mr in state.merged_since(since) if mr.merger_id in state.accounts.guard - _only_heals(state)
-    ]
+    own = [mr for mr in state.merged_since(since) if mr.merger_id in state.mergers]
     today = sum(mr.merged_at is None or mr.merged_at > yesterday for mr in own)
     return today, sum(mr.landed_sha in unverified for mr in own)
-
-
-def _only_heals(state: ProjectState) -> set[int]:
-    """The heal account may be a person's, and their own merges are not the guard's."""
-    healer = state.access.healer
-    return {healer.id} if healer and healer.id != state.accounts.merger else set()
 
 
 def _approval_may_matter(snapshot: Snapshot, policy: Policy) -> bool:
     """Approving leaves a system note, but a rule must not rest on its wording."""
     rules = [each.approval for each in snapshot.policies(policy)]
-    retried = any(run.failed_before or run.flaky_jobs for top in snapshot.runs or () for run in top.family())
+    retried = any(run.failed_before or run.flaky_jobs for run in snapshot.every_run)
     return bool(
         any(rule.always or rule.paths or rule.over_lines is not None for rule in rules)
         or snapshot.observations

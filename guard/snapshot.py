@@ -111,6 +111,11 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         )
 
     @property
+    def every_run(self) -> list[Run]:
+        """The head's pipelines and all their children."""
+        return [run for top in self.runs or () for run in top.family()]
+
+    @property
     def verdict_note(self) -> Marked[Judged] | None:
         return latest(self.notes, Judged, self.accounts)
 

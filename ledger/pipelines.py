@@ -9,6 +9,7 @@ from msgspec import Struct
 from forge.facts import Job, Note, Pipeline
 from rules.tables import table
 
+NO_JOB = "(pipeline)"
 FINISHED = frozenset({"success", "failed", "canceled", "skipped", "manual"})
 PROVING_SOURCES = frozenset({"push", "merge_request_event"})
 """Whoever starts any other kind chooses its inputs and, through `rules`, its jobs."""
@@ -63,7 +64,7 @@ class Failure(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return self.job.name if self.job else "(pipeline)"
+        return self.job.name if self.job else NO_JOB
 
     @property
     def url(self) -> str:

@@ -28,7 +28,7 @@ def nothing_failed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
 
 
 def ran_to_the_end(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
-    for run in _every_run(snapshot):
+    for run in snapshot.every_run:
         pipeline = run.pipeline
         if pipeline.status not in FINISHED:
             yield reason(
@@ -85,7 +85,7 @@ def was_not_steered(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
 
 def luck_was_not_farmed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """Enough retries turn any flaky failure green. A new pipeline on the same commit is a retry too."""
-    for run in _every_run(snapshot):
+    for run in snapshot.every_run:
         for job in run.jobs:
             own = sum(attempt.status == "failed" for attempt in run.attempts_of(job.name))
             failed = own + (run.failed_before if is_named(job.name, _required(snapshot, policy)) else 0)
@@ -139,10 +139,6 @@ def _downstream_passed(trigger: Job, run: Run) -> Iterator[Reason]:
 
 def _proving(snapshot: Snapshot) -> list[Run]:
     return [run for run in snapshot.runs or () if run.pipeline.source in PROVING_SOURCES]
-
-
-def _every_run(snapshot: Snapshot) -> list[Run]:
-    return [run for top in snapshot.runs or () for run in top.family()]
 
 
 def _required(snapshot: Snapshot, policy: Policy, *, any_path: bool = False) -> list[str]:

@@ -81,8 +81,7 @@ def _bears_on(incident: Incident, snapshot: Snapshot) -> bool:
     """It runs the failing jobs on top of the failing commit; or, where that cannot be, touches a suspect file."""
     jobs = {
         whole_name(job.name)
-        for top in snapshot.runs or ()
-        for run in top.family()
+        for run in snapshot.every_run
         for job in run.jobs
         if job.status not in ("skipped", "manual")
     }

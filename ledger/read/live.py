@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import msgspec
 from msgspec import Struct
 
 from forge.facts import Job, MergeRequest, Pipeline
 from ledger.health import conclusion
-from ledger.read.pipelines import read_run
+from ledger.read.pipelines import read_report, read_run
 from ledger.read.project import ProjectState
 
 _MOST_PIPELINES = 30
-_REPORT = "mergeguard-reports/e2e_live.json"
 
 
 class LiveResult(Struct, frozen=True):
@@ -43,7 +41,7 @@ def live_results(state: ProjectState) -> Iterator[LiveResult]:
         found = conclusion(read_run(state.reader, pipeline), state.policy.live.job)
         if found is None or found[1].failure_reason not in (None, "script_failure"):
             continue
-        report = _report(state, found[1])
+        report = read_report(state.reader, found[1].id, "e2e_live", _Report) or _Report()
         if report.outcome not in ("skip", "error") and (
             commit := _deployed(state, pipeline, found[1], report)
         ):
@@ -60,13 +58,6 @@ def tip_before(state: ProjectState, mr: MergeRequest) -> str | None:
     pushes = (push for push in state.push_log.recent() if push.branch == mr.target_branch)
     before = next((push.before for push in pushes if push.after == landed), None)
     return before if before and mirror.obtain(before) else None
-
-
-def _report(state: ProjectState, job: Job) -> _Report:
-    try:
-        return msgspec.json.decode(state.reader.artifact(job.id, _REPORT) or b"", type=_Report)
-    except (msgspec.MsgspecError, RecursionError, UnicodeError):
-        return _Report()
 
 
 def _deployed(state: ProjectState, pipeline: Pipeline, job: Job, report: _Report) -> str | None:

@@ -9,8 +9,8 @@ from msgspec import structs
 
 from forge.facts import Job, MergeRequest, Note, Pipeline
 from forge.reader import ProjectReader
-from ledger.health import NO_JOB, Health, Red, conclusion, names_that_failed
-from ledger.pipelines import Failure, Run, is_named, newest_of_each_source, retargeted_at
+from ledger.health import Health, Red, conclusion, names_that_failed
+from ledger.pipelines import NO_JOB, Failure, Run, is_named, newest_of_each_source, retargeted_at
 from rules.policy import RUNNING_GATE_JOBS
 from rules.words import GateResult, Outcome
 
@@ -79,12 +79,13 @@ def read_hold(reader: ProjectReader, job: Job) -> GateResult | None:
     """A running gate's hold ends its job with a warning. The job's report tells that from a failure."""
     if not (job.name in RUNNING_GATE_JOBS and job.status == "failed" and job.allow_failure):
         return None
-    result = _read_report(reader, job.id, job.name, GateResult)
+    result = read_report(reader, job.id, job.name, GateResult)
     holds = [finding for finding in result.findings if finding.outcome is Outcome.HOLD] if result else []
     return GateResult.of(job.name, holds) if result and result.outcome is Outcome.HOLD and holds else None
 
 
-def _read_report(reader: ProjectReader, job_id: int, name: str, kind: type[T]) -> T | None:
+def read_report(reader: ProjectReader, job_id: int, name: str, kind: type[T]) -> T | None:
+    """What a job left as its report. None if it is absent or cannot be read."""
     try:
         return msgspec.json.decode(
             reader.artifact(job_id, f"{_REPORTS_FOLDER}/{name}.json") or b"", type=kind
@@ -184,7 +185,7 @@ class BranchHistory:
 
     def _skipped(self, job_id: int) -> bool:
         """A live check that met a newer deployment is green without having checked anything."""
-        report = _read_report(self._reader, job_id, "e2e_live", dict[str, object])
+        report = read_report(self._reader, job_id, "e2e_live", dict[str, object])
         return report is not None and report.get("outcome") == "skip"
 
     def _run(self, pipeline: Pipeline) -> Run:

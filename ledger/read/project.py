@@ -81,6 +81,12 @@ class ProjectState:
             merger=self.access.merger.id if self.access.merger else None,
         )
 
+    @property
+    def mergers(self) -> frozenset[int]:
+        """The heal account may be a person's, and their own merges are not the guard's."""
+        healer, accounts = self.access.healer, self.accounts
+        return accounts.guard - {healer.id} if healer and healer.id != accounts.merger else accounts.guard
+
     def with_people(self, users: Iterable[User | None]) -> Accounts:
         """The accounts, knowing which of these users are people."""
         doubtful = {user.id for user in users if user and self.accounts.may_be_person(user)}

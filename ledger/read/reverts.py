@@ -110,10 +110,7 @@ def _proven(state: ProjectState, mr: MergeRequest, suspect_iid: int, healer: int
 
 
 def _suspect(state: ProjectState, mr: MergeRequest) -> Suspect | None:
-    """The heal account may be a person's, and their own merges are not the guard's."""
-    healer, accounts = state.access.healer, state.accounts
-    mergers = {each for each in accounts.guard if each == accounts.merger or not healer or each != healer.id}
-    if mr.merger_id not in mergers or mr.target_branch != state.default_branch or not mr.landed_sha:
+    if mr.merger_id not in state.mergers or mr.target_branch != state.default_branch or not mr.landed_sha:
         return None
     before = tip_before(state, mr)
     if before is None or not state.mirror.contains(state.tips[mr.target_branch], mr.landed_sha):

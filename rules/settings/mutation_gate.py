@@ -70,8 +70,5 @@ class MutationGate(GateSettings, frozen=True, kw_only=True):
         """Files with the same rule share a score; those with none share the general one."""
         return next((rule for rule in self.minimums[::-1] if PathPatterns(rule.paths).matches(path)), None)
 
-    def minimum_for(self, path: str) -> float:
-        return (self.rule_for(path) or self).minimum_score
-
     def excludes(self, path: str) -> bool:
         return PathPatterns(self.exclude).matches(path)

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from forge.facts import ListedJob, MergeRequest
 from forge.reader import ProjectReader
 from ledger.pipelines import Failure, Run
+from ledger.read.pipelines import read_report
 
 MUTATION_JOB = "mutation_gate"
 _MR_REF = re.compile(r"refs/merge-requests/(\d+)/")
@@ -91,10 +92,8 @@ def jobs_since(pages: Iterable[list[ListedJob]], since: datetime) -> Iterator[tu
 
 def read_mutation_scores(reader: ProjectReader, job_id: int) -> list[float] | None:
     """Python's and the other languages', where there were mutants. None if the report cannot be had."""
-    content = reader.artifact(job_id, f"mergeguard-reports/{MUTATION_JOB}.json")
-    try:
-        report = msgspec.json.decode(content or b"", type=_MutationReport)
-    except (msgspec.MsgspecError, RecursionError, UnicodeError):
+    report = read_report(reader, job_id, MUTATION_JOB, _MutationReport)
+    if report is None:
         return None
     return [score for score in (report.score, report.from_reports.score) if score is not None]
 

@@ -47,7 +47,7 @@ def measure(state: ProjectState, mr: MergeRequest, agent_id: int, asked: datetim
     gates = policy.for_agent(policy.agent(agent_id)).gates
     blocking = [each for each in snapshot.observations if gates.named(each.gate).level is Level.BLOCK]
     codes = decide(structs.replace(snapshot, observations=tuple(blocking)), policy).codes - _NOT_ITS_FAULT
-    runs = [run for top in snapshot.runs or () for run in top.family()]
+    runs = snapshot.every_run
     is_finished = bool(runs) and all(run.is_finished for run in runs)
     ends = [job.finished_at for run in runs for job in run.jobs if job.finished_at]
     statuses = [run.pipeline.status for run in runs]
