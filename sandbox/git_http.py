@@ -1,4 +1,4 @@
-"""Git's smart HTTP protocol. Git itself serves fetches; pushes go through the sandbox's own rules."""
+"""Git's smart HTTP protocol. Pushes go through the sandbox's own rules."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ import io
 import re
 from typing import TYPE_CHECKING
 
-from sandbox import pushes
+from sandbox import pushes, upload_pack
 from sandbox.model import DEVELOPER, REPORTER, User
-from sandbox.objects import as_bytes
 from sandbox.pushes import RefUpdate
+from sandbox.upload_pack import FLUSH, packet
 from sandbox.web import Reply, Request
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from sandbox.project import Project
 
 ROUTE = re.compile(r"/(.+)\.git/(info/refs|git-upload-pack|git-receive-pack)", re.DOTALL)
-FLUSH = b"0000"
 NO_SHA = "0" * 40
 COMMAND = re.compile(r"([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\n]+)")
 
@@ -46,7 +45,8 @@ def serve(gitlab: GitLab, request: Request, body: bytes) -> Reply:
     advertising = route[2] == "info/refs"
     service = request.params.get("service") if advertising else route[2]
     if service == "git-upload-pack" and project.role(user) >= REPORTER:
-        content = _upload(project, request.headers.get("Git-Protocol", ""), advertising, body)
+        protocol = request.headers.get("Git-Protocol", "")
+        content = upload_pack.serve(project.repository, protocol, advertising, body)
     elif service == "git-receive-pack" and project.allows(user, DEVELOPER):
         with gitlab.lock:
             content = _advertise(project) if advertising else _receive(project, user, body)
@@ -56,25 +56,12 @@ def serve(gitlab: GitLab, request: Request, body: bytes) -> Reply:
     return Reply.raw(content, f"application/x-{service}-{'advertisement' if advertising else 'result'}")
 
 
-def _packet(line: str) -> bytes:
-    data = as_bytes(line + "\n")
-    return b"%04x" % (len(data) + 4) + data
-
-
-def _upload(project: Project, protocol: str, advertising: bool, body: bytes) -> bytes:
-    options = ["--stateless-rpc", *["--advertise-refs"] * advertising]
-    output = project.repository.git("upload-pack", *options, ".", stdin=body, GIT_PROTOCOL=protocol).stdout
-    if advertising and "version=2" not in protocol:
-        return _packet("# service=git-upload-pack") + FLUSH + output
-    return output
-
-
 def _advertise(project: Project) -> bytes:
     refs = sorted(project.repository.refs.items())
     lines = [f"{sha} {ref}" for ref, sha in refs if not ref.startswith("refs/merge-requests/")]
     lines = lines or [f"{NO_SHA} capabilities^{{}}"]
     lines[0] += "\0report-status delete-refs ofs-delta object-format=sha1"
-    return _packet("# service=git-receive-pack") + FLUSH + b"".join(map(_packet, lines)) + FLUSH
+    return packet("# service=git-receive-pack") + FLUSH + b"".join(map(packet, lines)) + FLUSH
 
 
 def _receive(project: Project, user: User, body: bytes) -> bytes:
@@ -102,4 +89,4 @@ def _receive(project: Project, user: User, body: bytes) -> bytes:
     else:
         pushes.apply(project, user, updates)
         results = [f"ok {update.ref}" for update in updates]
-    return b"".join(map(_packet, ["unpack ok" if unpacked else "unpack failed", *results])) + FLUSH
+    return b"".join(map(packet, ["unpack ok" if unpacked else "unpack failed", *results])) + FLUSH

@@ -28,6 +28,7 @@ LEFT, RIGHT, BOTH = 1, 2, 3
 class Repository:
     def __init__(self, path: Path, default_branch: str, shared: ObjectStore | None = None) -> None:
         self.path = path
+        self.head_ref = HEADS + default_branch
         self.refs: dict[str, str] = {}
         self.objects = shared or ObjectStore(path / "objects")
         self._depths: dict[str, int] = {}
@@ -37,7 +38,7 @@ class Repository:
             (path / "objects").symlink_to(shared.directory)
         else:
             self.objects.directory.mkdir()
-        (path / "HEAD").write_text(f"ref: {HEADS}{default_branch}\n", encoding="utf-8")
+        (path / "HEAD").write_text(f"ref: {self.head_ref}\n", encoding="utf-8")
         (path / "config").write_text(CONFIG, encoding="utf-8")
 
     def git(self, *arguments: str, stdin: bytes = b"", **env: str) -> subprocess.CompletedProcess[bytes]:
