@@ -96,6 +96,8 @@ def project(it: Project, viewer: User) -> Json:
         "star_count": 0,
         "forks_count": 0,
         "empty_repo": not it.repository.refs,
+        **{f"{feature}_enabled": True for feature in ("issues", "merge_requests", "jobs")},
+        **{f"{feature}_access_level": "enabled" for feature in ("issues", "merge_requests", "builds")},
         "namespace": {
             "id": it.gitlab.groups[group],
             "name": group_name,

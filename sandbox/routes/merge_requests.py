@@ -1,8 +1,10 @@
 """Merge requests: reading, changing, approving, rebasing and merging them."""
 
+from collections.abc import Iterable
+
 from sandbox import edits, merging, pipeline_views, views, writing
 from sandbox.errors import not_found
-from sandbox.model import MergeOptions, MergeRequest
+from sandbox.model import REPORTER, MergeOptions, MergeRequest
 from sandbox.routes.call import Call
 from sandbox.routes.issues import filtered, requested_update
 from sandbox.routes.router import MERGE_REQUEST, PROJECT, route
@@ -28,13 +30,28 @@ def _detail(call: Call, mr: MergeRequest, pending: str = "unchecked") -> Json:
     }
 
 
-@route("GET", f"{PROJECT}/merge_requests")
-def merge_requests(call: Call) -> object:
+def _listed(call: Call, candidates: Iterable[MergeRequest], default_scope: str) -> Reply:
     states = ("opened", "closed", "merged", "locked")
-    found = filtered(call, call.code.merge_requests.values(), states, "source_branch", "target_branch")
+    found = filtered(call, candidates, states, "source_branch", "target_branch")
+    scope = call.choice("scope", "created_by_me", "assigned_to_me", "all") or default_scope
+    if scope != "all":
+        found = [
+            mr for mr in found if call.user in (mr.assignees if scope == "assigned_to_me" else [mr.author])
+        ]
     return call.page(
         call.ordered(found, "created_at", "updated_at", "merged_at", "title"), views.merge_request
     )
+
+
+@route("GET", f"{PROJECT}/merge_requests")
+def merge_requests(call: Call) -> object:
+    return _listed(call, call.code.merge_requests.values(), "all")
+
+
+@route("GET", "/merge_requests")
+def merge_requests_everywhere(call: Call) -> object:
+    readable = (project for project in call.gitlab.projects.values() if project.role(call.user) >= REPORTER)
+    return _listed(call, (mr for it in readable for mr in it.merge_requests.values()), "created_by_me")
 
 
 def _set_merge_flags(mr: MergeRequest, squash: bool | None, remove_source_branch: bool | None) -> None:
