@@ -1,0 +1,234 @@
+from datetime import timedelta
+
+import pytest
+from msgspec import structs
+
+from guard.decide import decide
+from guard.snapshot import Target
+from ledger.markers import Judged, PastVerdict, Refusal
+from ledger.pushes import Whose
+from rules.codes import catalogue
+from rules.reasons import reason
+from rules.words import Outcome, Verdict
+from tests.support.facts import (
+    AGENT,
+    HEAD,
+    NOW,
+    OLDER,
+    at,
+    incident,
+    issue,
+    job,
+    label_event,
+    note,
+    policy,
+    push,
+    run,
+)
+from tests.support.snapshots import judged, observed, snapshot, work
+
+FAILED, RUNNING = (run(job("test", "failed"), status="failed"),), (run(status="running"),)
+JUST_NOW = NOW - timedelta(seconds=2)
+
+
+def decided(*notes, **fields):
+    return decide(snapshot(*notes, **fields), policy())
+
+
+def after(minutes, code, *also, **fields):
+    """The first reason, when the last verdict has had this code for so long."""
+    record = judged(waiting_since={code: NOW - timedelta(minutes=minutes)})
+    return decide(snapshot(record=record, **fields), policy(), *also).reasons[0]
+
+
+def test_with_nothing_against_it_it_merges_and_the_record_says_no_more():
+    decision = decided()
+
+    history = (PastVerdict(JUST_NOW, HEAD, Verdict.MERGE),)
+    assert (decision.verdict, decision.reasons, decision.basis) == (Verdict.MERGE, (), (snapshot(), ()))
+    assert decision.record == Judged(head=HEAD, verdict=Verdict.MERGE, since=NOW, history=history)
+
+
+def test_every_reason_is_given_once_and_the_gravest_decides():
+    extra = reason("mr.changing", "It kept changing.")
+
+    decision = decide(snapshot(runs=FAILED, mr={"source_project_id": 10}), policy(), extra, extra)
+
+    assert [each.code for each in decision.reasons] == ["pipeline.job_failed", "mr.fork", "mr.changing"]
+    assert (decision.verdict, decision.record.reasons) == (Verdict.REFUSE, decision.reasons)
+
+
+def test_what_is_ignored_has_no_other_reason():
+    decision = decided(runs=FAILED, mr={"state": "closed"})
+
+    assert (decision.verdict, decision.codes) == (Verdict.IGNORE, {"mr.not_open"})
+
+
+@pytest.mark.parametrize("fields", [{"landing": None}, {"authorship": work(whose=Whose.UNPROVEN)}])
+def test_rules_that_need_evidence_wait_for_it(fields):
+    assert decided(runs=(), **fields).codes == {"identity.unproven"}
+
+
+def test_gitlabs_checking_is_mentioned_only_when_nothing_else_is():
+    checking = {"detailed_merge_status": "checking"}
+
+    assert decided(mr=checking).codes == {"gitlab.checking"}
+    assert decided(mr=checking, runs=RUNNING).codes == {"pipeline.running"}
+
+
+@pytest.mark.parametrize(
+    ("code", "runs", "minutes", "remedy"),
+    [
+        ("pipeline.not_for_head", (), 30, "overdue"),
+        ("pipeline.running", RUNNING, 360, "overdue"),
+        ("pipeline.job_failed", FAILED, 360, "remedy"),
+    ],
+)
+def test_at_its_deadline_a_reason_becomes_a_persons(code, runs, minutes, remedy):
+    before = after(minutes - 0.01, code, runs=runs)
+
+    assert before.verdict is catalogue()[code].verdict
+    assert after(minutes, code, runs=runs) == structs.replace(
+        before,
+        verdict=Verdict.HOLD,
+        message=f"{before.message} That has lasted more than {minutes} minutes.",
+        remedy=getattr(catalogue()[code], remedy),
+    )
+
+
+def test_an_overdue_finding_keeps_its_place_and_remedy_even_if_its_code_is_unknown():
+    failing = observed(outcome=Outcome.FAIL, code="scanner.rule", path="app.py")
+
+    found = after(360, "scanner.rule", observations=(failing,))
+
+    assert (found.verdict, found.place, found.remedy) == (Verdict.HOLD, "app.py:1", "Drop it.")
+
+
+def test_a_refusal_has_the_long_deadline_and_its_own_remedy_whatever_its_code():
+    refusal = reason("mr.changing", "It kept changing.", remedy="Stop.", verdict=Verdict.REFUSE)
+
+    assert after(359, "mr.changing", refusal) == refusal
+    assert after(360, "mr.changing", refusal).remedy == "Stop."
+
+
+def test_a_declared_freeze_has_no_deadline():
+    assert after(99_999, "freeze.issue", target=Target(freeze_issues=(issue(),))).verdict is Verdict.WAIT
+
+
+def test_a_refusal_that_no_agent_will_act_on_holds_at_once_and_a_wait_does_not():
+    decision = decide(snapshot(runs=(*FAILED, *RUNNING)), policy(agent={"ask": "none"}))
+
+    assert [each.verdict for each in decision.reasons] == [Verdict.HOLD, Verdict.WAIT]
+    assert decision.reasons[0].remedy == "This agent is never asked for fixes. Fix it by hand, or close it."
+
+
+@pytest.mark.parametrize(("head", "since"), [(HEAD, at(50)), (OLDER, NOW)])
+def test_each_head_has_its_own_clocks_and_holds_have_none(head, since):
+    record = judged(head=head, waiting_since={"pipeline.running": at(50), "mr.changing": at(50)})
+
+    decision = decided(record=record, runs=RUNNING, mr={"labels": ("hold",)})
+
+    assert decision.record.waiting_since == {"pipeline.running": since}
+
+
+def test_a_verdict_dates_from_when_it_was_first_given():
+    assert decided(record=judged(Verdict.MERGE, head=OLDER)).record.since == at(5)
+    assert decided(record=judged(Verdict.WAIT)).record.since == NOW
+
+
+def test_the_record_keeps_what_later_runs_and_reports_need():
+    record = decided(
+        note("mergeguard keep kept\nmergeguard split parted\nmergeguard remove removed"),
+        observations=tuple(map(observed, ["kept", "parted", "parted", "removed", "open"])),
+        label_events=(label_event("add", "hold", id=4),),
+        authorship=work(foreign_commits=(OLDER,)),
+        just_refused=Refusal("0", "merge_failed"),
+        runs=(run(job("test", "failed"), job("test", id=2)),),
+        target=Target(repairs=(incident(),)),
+    ).record
+
+    assert (record.kept, record.split) == ({"kept": "maintainer"}, ("parted",))
+    assert record.open_to_answers == {
+        f"key of {name}": at(0) for name in ["kept", "parted", "removed", "open"]
+    }
+    assert (record.hold_label_events, record.foreign_commits) == ((4,), (OLDER,))
+    assert (record.refusal, record.flaky, record.repairs) == (Refusal("0", "merge_failed"), ("test",), (12,))
+
+
+def test_the_record_of_a_huge_change_stays_small():
+    many = [str(number) for number in range(501)]
+    findings = tuple(observed(name, message=name) for name in many)
+
+    decision = decided(observations=findings, authorship=work(foreign_commits=tuple(many)))
+
+    record = decision.record
+    assert len(decision.reasons) == 502
+    assert (len(record.reasons), len(record.open_to_answers), len(record.foreign_commits)) == (40, 500, 500)
+
+
+def test_the_drafts_title_is_remembered_until_it_is_a_draft_again():
+    undrafted = judged(draft_title="Draft: Add")
+
+    assert decided(record=undrafted).record.draft_title == "Draft: Add"
+    assert decided(record=undrafted, mr={"draft": True}).record.draft_title == ""
+
+
+@pytest.mark.parametrize(
+    ("earlier", "asked"),
+    [(judged(rebase_asked=True), True), (judged(), False), (judged(rebase_asked=True, head=OLDER), False)],
+)
+def test_a_rebase_is_remembered_for_its_head(earlier, asked):
+    assert decided(record=earlier).record.rebase_asked is asked
+
+
+def test_it_counts_as_queued_only_while_the_train_is_all_that_it_waits_for():
+    assert decided(on_train=True).record.queued is True
+    assert decided(on_train=True, runs=FAILED).record.queued is False
+
+
+@pytest.mark.parametrize("is_read", [True, False])
+def test_only_a_full_reading_forgets_what_an_earlier_one_established(is_read):
+    known = {"open_to_answers": {"key": at(1)}, "hold_label_events": (4,), "foreign_commits": (OLDER,)}
+
+    record = decided(record=judged(**known), **{} if is_read else {"landing": None}).record
+
+    assert {name: getattr(record, name) for name in known if getattr(record, name)} == (
+        {} if is_read else known
+    )
+
+
+def test_an_unchanged_state_has_an_unchanged_record():
+    first = structs.replace(decided(runs=RUNNING).record, forgotten=3)
+
+    assert decided(record=first, runs=RUNNING, now=at(70)).record == first
+
+
+@pytest.mark.parametrize("change", [{"head": OLDER}, {"verdict": Verdict.HOLD}, {"reasons": ()}])
+def test_a_new_head_verdict_or_code_adds_to_the_history(change):
+    earlier = judged(**{"reasons": (reason("pipeline.running", "Running."),)} | change)
+
+    history = decided(record=earlier, runs=RUNNING).record.history
+
+    assert history == (*earlier.verdicts, PastVerdict(JUST_NOW, HEAD, Verdict.WAIT, ("pipeline.running",)))
+
+
+def test_the_history_keeps_thirty_verdicts_and_counts_the_rest():
+    past = tuple(PastVerdict(at(minute), OLDER, Verdict.WAIT) for minute in range(30))
+
+    record = decided(record=judged(history=past, forgotten=2)).record
+
+    assert (record.history[:-1], record.forgotten) == (past[1:], 3)
+
+
+@pytest.mark.parametrize(
+    "cause",
+    [
+        snapshot(mr={"updated_at": at(61)}),
+        snapshot(record=judged(history=(PastVerdict(at(61), OLDER, Verdict.WAIT),))),
+        snapshot(authorship=work(pushes=(push(minute=61),))),
+        snapshot(note("Done.", AGENT, 61)),
+        snapshot(runs=(run(job(finished_at=at(61))),)),
+    ],
+)
+def test_a_verdict_is_never_dated_before_its_causes(cause):
+    assert decide(cause, policy()).record.history[-1].at == at(61)
