@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 
 from rules.errors import DocumentError
-from rules.policy import POLICY_PATH, RUNNING_GATE_JOBS, Policy, laid_over, policy_from
+from rules.policy import POLICY_PATH, RUNNING_GATE_JOBS, Policy, laid_over, policy_from, whole
 from rules.settings.base import Level, Name, doc
 from rules.text import quoted
 from rules.validation import line_of, read_values, schema_of, without_null
@@ -44,6 +44,8 @@ class GroupPolicy:
             given = laid_over(given, self.overrides[pattern])
         own = read_values(own_file or b"", Policy, POLICY_PATH)
         policy = policy_from(laid_over(given, own), POLICY_PATH)
+        if policy.agents:  # The guard does nothing in a project without one, whatever the group turns on.
+            whole(policy, own_file or b"", POLICY_PATH)
         if not self.locked:
             return policy
         group = policy_from(given, self.name)

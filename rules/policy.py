@@ -1,11 +1,13 @@
 """The policy: what a project lets the guard do."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from msgspec import structs
 
+from rules.errors import DocumentError
 from rules.settings.agents import Agent, Ask
 from rules.settings.base import Count, Level, Minutes, Name, Section, UserId, Username, doc
 from rules.settings.gates import Gates
@@ -14,7 +16,7 @@ from rules.settings.merging import Approval, Freeze, RequiredJob, UpToDate
 from rules.settings.orchestrator import Orchestrator
 from rules.settings.triage import TriageSettings
 from rules.tables import table
-from rules.validation import convert, read_values
+from rules.validation import convert, line_of, read_values
 
 POLICY_PATH = ".mergeguard.yml"
 RUNNING_GATE_JOBS = ("mutation_gate", "red_check")
@@ -101,10 +103,6 @@ class Policy(Section, frozen=True, kw_only=True):
         ids = [agent.id for agent in self.agents]
         if repeated := [number for number in ids if ids.count(number) > 1 or number in self.guard_accounts]:
             raise ValueError(f"the id {repeated[0]} is listed twice among `agents` and `guard_accounts`")
-        if self.orchestrator.enabled and not self.gates.task_files.folder:
-            raise ValueError("`orchestrator` needs `gates.task_files.folder`")
-        if self.orchestrator.enabled and not self.task_agent:
-            raise ValueError("`orchestrator` needs an agent that is listed under `agents` and can be asked")
 
     def agent(self, user_id: int | None) -> Agent | None:
         return next((agent for agent in self.agents if agent.id == user_id), None)
@@ -135,7 +133,35 @@ class Policy(Section, frozen=True, kw_only=True):
 
 
 def parse_policy(data: bytes, name: str = POLICY_PATH) -> Policy:
+    """A file that is the whole policy."""
+    return whole(parse_own_policy(data, name), data, name)
+
+
+def parse_own_policy(data: bytes, name: str = POLICY_PATH) -> Policy:
+    """A project's file as its own jobs see it: what it lacks may stand in a group policy."""
     return policy_from(read_values(data, Policy, name), name)
+
+
+def whole(policy: Policy, data: bytes, name: str) -> Policy:
+    """Keys that need one another can come from different layers, so only the sum is checked."""
+    if need := next(_unmet_needs(policy), None):
+        key, lack = need
+        raise DocumentError(
+            f"{name}:{line_of(data, key.split('.'))}: `{key}` needs {lack}.",
+            f"Correct {name}. If a group policy supplies that, pass `--group-policy`.",
+        )
+    return policy
+
+
+def _unmet_needs(policy: Policy) -> Iterator[tuple[str, str]]:
+    if policy.orchestrator.enabled and not policy.gates.task_files.folder:
+        yield "orchestrator", "`gates.task_files.folder`"
+    if policy.orchestrator.enabled and not policy.task_agent:
+        yield "orchestrator", "an agent that is listed under `agents` and can be asked"
+    for agent in (None, *policy.agents):
+        tasks = policy.for_agent(agent).gates.task_files
+        if tasks.require_task and not tasks.folder:
+            yield "gates.task_files.require_task", "a `folder`"
 
 
 def policy_from(written: dict[str, Any], name: str) -> Policy:

@@ -16,8 +16,6 @@ class TaskFiles(GateSettings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.prefix.startswith(("./", "../")):
             raise ValueError("`folder` must name a folder inside the repository, such as `tasks`")
-        if self.require_task and not self.folder:
-            raise ValueError("`require_task` needs a `folder`")
 
     @property
     def prefix(self) -> str:

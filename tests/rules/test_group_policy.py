@@ -130,3 +130,40 @@ def test_a_project_cannot_bring_locks_of_its_own():
 @pytest.mark.parametrize("pattern", ["*lab*", "*/acme/*", "1*"])
 def test_a_wildcard_for_paths_matches_neither_the_host_nor_the_id(pattern):
     assert effective(f"projects:\n  '{pattern}': {{mode: auto}}").mode == "advise"
+
+
+TASKS = "gates: {task_files: {folder: tasks}}"
+
+
+@pytest.mark.parametrize(
+    ("group", "own"),
+    [
+        (f"agents: [7]\n{TASKS}\nlocked: mode", "orchestrator: true"),
+        ("orchestrator: true", f"agents: [7]\n{TASKS}"),
+        (f"agents: [7]\n{TASKS}\nprojects: {{101: {{orchestrator: true}}}}", None),
+        (TASKS, "agents: [7]\norchestrator: true\ngates: {task_files: {require_task: true}}"),
+        (
+            "orchestrator: true",
+            f"{TASKS}\nagents: [{{id: 7, gates: {{task_files: {{require_task: true}}}}}}]",
+        ),
+    ],
+)
+def test_keys_that_need_one_another_may_stand_in_different_layers(group, own):
+    policy = effective(group, own)
+
+    assert (policy.orchestrator.enabled, policy.task_agent.id) == (True, 7)
+
+
+@pytest.mark.parametrize(
+    ("own", "said"),
+    [
+        ("mode: auto\norchestrator: true", ":2: `orchestrator` needs `gates.task_files.folder`"),
+        ("gates: {task_files: {require_task: true}}", ":1: `gates.task_files.require_task` needs a `folder`"),
+    ],
+)
+def test_what_no_layer_supplies_is_refused(own, said):
+    assert said in refusal("agents: [7]", own)
+
+
+def test_a_project_without_agents_is_not_stopped_by_what_the_group_turns_on():
+    assert effective("orchestrator: true").agents == ()
