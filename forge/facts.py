@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 
 class Fact(Struct, frozen=True, kw_only=True):
@@ -59,7 +59,7 @@ class Job(Fact, frozen=True, kw_only=True):
     allow_failure: bool = False
     failure_reason: str | None = None
     web_url: str = ""
-    stage: str = ""
+    stage: str | None = None
     created_at: datetime | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
@@ -116,7 +116,6 @@ class MergeRequest(Fact, frozen=True, kw_only=True):
     user_notes_count: int = 0
     squash: bool = False
     squash_on_merge: bool = False
-    merge_when_pipeline_succeeds: bool = False
     merge_error: str | None = None
     merged_at: datetime | None = None
     closed_at: datetime | None = None
@@ -208,8 +207,13 @@ class Event(Fact, frozen=True, kw_only=True):
     id: int
     author_id: int
     created_at: datetime | None = None
-    author_username: str = ""
+    author_name: str | None = field(default=None, name="author_username")
+    """None if the account is gone."""
     push_data: PushData | None = None
+
+    @property
+    def author_username(self) -> str:
+        return self.author_name or f"user {self.author_id}"
 
 
 class Issue(Fact, frozen=True, kw_only=True):
@@ -244,6 +248,11 @@ class TestSuite(Fact, frozen=True, kw_only=True):
 
 class TestReport(Fact, frozen=True, kw_only=True):
     test_suites: tuple[TestSuite, ...] = ()
+
+
+class Cancellation(Fact, frozen=True, kw_only=True):
+    status: str = "success"
+    message: str = ""
 
 
 class TrainCar(Fact, frozen=True, kw_only=True):

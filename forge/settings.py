@@ -39,7 +39,6 @@ class Settings(Project, frozen=True, kw_only=True):
     public_jobs: bool | None = None
     autoclose_referenced_issues: bool | None = None
     only_allow_merge_if_pipeline_succeeds: bool | None = None
-    only_allow_merge_if_all_discussions_are_resolved: bool | None = None
     allow_merge_on_skipped_pipeline: bool | None = None
     ci_pipeline_variables_minimum_override_role: str | None = None
     restrict_user_defined_variables: bool | None = None

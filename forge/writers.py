@@ -7,7 +7,7 @@ from forge import facts
 from forge.errors import GitLabError
 from forge.markdown import Markdown
 from forge.transport import Transport
-from rules.text import one_line, shortened
+from rules.text import one_line, quoted, shortened
 
 T = TypeVar("T")
 Noteable = Literal["merge_requests", "issues"]
@@ -51,7 +51,13 @@ class MergeWriter(_Writer):
         self._write("POST", f"merge_trains/merge_requests/{iid}", object, sha=sha, squash=squash)
 
     def take_off_train(self, iid: int) -> None:
-        self._write("POST", f"merge_requests/{iid}/cancel_merge_when_pipeline_succeeds", object)
+        """GitLab answers 201 even where it could not do it."""
+        done = self._write(
+            "POST", f"merge_requests/{iid}/cancel_merge_when_pipeline_succeeds", facts.Cancellation
+        )
+        if done.status == "error":
+            cause = f"GitLab did not take !{iid} off the merge train: {quoted(done.message)}."
+            raise GitLabError(cause, "Take it off by hand if it is still there. The next run tries again.")
 
 
 class HealWriter(_Writer):

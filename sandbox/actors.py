@@ -10,7 +10,7 @@ from sandbox import edits, merging, pipelines, pushes, writing
 from sandbox.errors import Refusal
 from sandbox.model import OWNER, Issuable, Issue, MergeOptions, MergeRequest, Note, Thread, User
 from sandbox.objects import Files, Signature
-from sandbox.pipelines import Job, Pipeline
+from sandbox.pipelines import Job
 from sandbox.pushes import RefUpdate
 from sandbox.repository import HEADS
 from sandbox.writing import Update
@@ -220,7 +220,3 @@ class Actor:
     @action
     def retry(self, job: Job) -> Job:
         return pipelines.retry(job, self.user)
-
-    @action
-    def run_pipeline(self, branch: str, variables: Mapping[str, str] | None = None) -> Pipeline:
-        return pipelines.run(self.project, self.user, branch, "web", variables or {}, {})

@@ -86,7 +86,7 @@ def set_description(subject: Issuable, user: User, description: str) -> None:
 
 
 def set_state(subject: Issuable, user: User, state: str) -> None:
-    if subject.state in (state, "merged"):
+    if subject.state in (state, "merged") or (subject.state == "locked" and state != "merged"):
         return
     subject.state = state
     event = _event(subject, user, "reopened" if state == "opened" else state)

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
+from sandbox import releases
+from sandbox.background import Background
 from sandbox.clock import Clock
 from sandbox.faults import Fault, Hook
 from sandbox.model import NOBODY, OWNER, QuickAction, Quirks, User, Variable
@@ -25,11 +27,14 @@ FIRST_IDS = {"user": 0, "project": 100, "group": 200, "merge_request": 1000, "is
 class GitLab:
     """Serves from the moment it is made until `close`, or the end of its `with` block."""
 
-    def __init__(self, url_path: str = "", tls: ssl.SSLContext | None = None, port: int = 0) -> None:
+    def __init__(
+        self, url_path: str = "", tls: ssl.SSLContext | None = None, port: int = 0, version: str | None = None
+    ) -> None:
+        self.version = releases.version_of(version or releases.DEFAULT_RELEASE)
         self.lock = threading.RLock()
+        self.background = Background(self.lock)
         self.clock = Clock()
         self.quirks = Quirks()
-        self.version = "18.11.0"
         self.latency = 0.0
         self.graphql: Callable[[Mapping[str, object]], object] = lambda _: {
             "errors": [{"message": "No such field"}]
@@ -69,6 +74,10 @@ class GitLab:
             shutil.rmtree(self.directory, ignore_errors=True)
         if self.crashes:
             raise self.crashes.pop(0)
+
+    def has(self, feature: tuple[int, int]) -> bool:
+        """One of those in `sandbox.releases`."""
+        return releases.is_at_least(self.version, feature)
 
     def next_id(self, kind: str) -> int:
         """Each kind has its own range, so that a client that mixes up ids and iids fails."""

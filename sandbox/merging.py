@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sandbox import edits, pipelines, pushes
@@ -137,12 +138,19 @@ def run_auto_merges(project: Project) -> None:
 
 
 def _land(mr: MergeRequest, user: User, options: MergeOptions) -> None:
+    mr.state, mr.auto_merge = "locked", None
+    mr.touch()
+    mr.project.gitlab.background.run("merge", partial(_finish_merge, mr, user, options))
+
+
+def _finish_merge(mr: MergeRequest, user: User, options: MergeOptions) -> None:
     project, repository = mr.project, mr.project.repository
     target, tip = project.head(mr.target_branch), mr.sha
-    tree = repository.merged_tree(target, tip)
-    base = repository.merge_base(target, tip)
-    assert tree
-    assert base
+    tree, base = repository.merged_tree(target, tip), repository.merge_base(target, tip)
+    if not (tree and base) or (project.merge_method == "ff" and base != target and not mr.on_train):
+        mr.state, mr.unchecked, mr.merge_error = "opened", True, "An error occurred while merging"
+        mr.touch()
+        return
     merger = Signature(user.username, user.email, project.gitlab.clock.now())
     write_commit = repository.objects.write_commit
     if squashes(mr, options.squash):
@@ -177,16 +185,22 @@ def rebase(mr: MergeRequest, user: User, skip_ci: bool = False) -> None:
     protection = source.protection(mr.source_branch)
     if protection and not protection.force_push:
         raise forbidden("Source branch is protected from force push")
-    if mr.state != "opened":
+    if mr.state != "opened" or mr.rebase_in_progress:
         raise Refusal(
             409, "Failed to enqueue the rebase operation, possibly due to a long-lived transaction."
         )
+    mr.rebase_in_progress, mr.merge_error = True, None
+    source.gitlab.background.run("rebase", partial(_finish_rebase, mr, user, skip_ci))
+
+
+def _finish_rebase(mr: MergeRequest, user: User, skip_ci: bool) -> None:
+    source = mr.source_project
     committer = Signature(user.username, user.email, source.gitlab.clock.now())
-    target = mr.project.repository.branch(mr.target_branch)
-    rebased = target and source.repository.rebase(mr.sha, target, committer)
+    head, target = source.repository.branch(mr.source_branch), mr.project.repository.branch(mr.target_branch)
+    rebased = head and target and source.repository.rebase(head, target, committer)
+    mr.rebase_in_progress = False
     if rebased:
-        mr.merge_error = None
-        pushes.apply(source, user, [RefUpdate(HEADS + mr.source_branch, mr.sha, rebased)], not skip_ci)
+        pushes.apply(source, user, [RefUpdate(HEADS + mr.source_branch, head, rebased)], not skip_ci)
     else:
         mr.merge_error = "Rebase failed: Rebase locally, resolve all conflicts, then push the branch."
 

@@ -208,6 +208,7 @@ class MergeRequest(Issuable):
     approvals: dict[User, datetime] = field(default_factory=dict)
     auto_merge: tuple[User, MergeOptions] | None = None
     merge_error: str | None = None
+    rebase_in_progress: bool = False
     merged_by: User | None = None
     merged_at: datetime | None = None
     merged_sha: str | None = None  # the head that was merged, not the commit that the merge made

@@ -1,12 +1,14 @@
 """The JSON that GitLab shows for pipelines, jobs and test reports."""
 
+import re
 from typing import Any
 
-from sandbox import views
+from sandbox import releases, views
 from sandbox.objects import as_bytes
 from sandbox.pipelines import FINISHED, Job, Pipeline
 from sandbox.views import Json, time
 
+STAMPED = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+Z ")
 CASE_DEFAULTS = {
     "status": "success",
     "name": "",
@@ -102,6 +104,15 @@ def job(it: Job) -> Json:
         "runner": None,
         "archived": False,
     }
+
+
+def log(it: Job) -> bytes:
+    """As a runner of the server's own release writes it. A log that has timestamps keeps them."""
+    text = as_bytes(it.log)
+    if not text or STAMPED.match(text) or not it.pipeline.project.gitlab.has(releases.LOG_TIMESTAMPS):
+        return text
+    stamp = f"{it.created_at:%Y-%m-%dT%H:%M:%S.%f}Z 01O ".encode()
+    return stamp + text[:-1].replace(b"\n", b"\n" + stamp) + text[-1:]
 
 
 def _totals(cases: list[dict[str, Any]]) -> Json:

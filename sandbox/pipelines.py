@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from sandbox import releases
 from sandbox.errors import forbidden, invalid
 from sandbox.model import DEVELOPER, MAINTAINER, OWNER, MergeRequest, User
 from sandbox.objects import Signature
@@ -141,13 +142,6 @@ def combined_status(jobs: list[Job]) -> str:
     return next((status for status in (*unfinished, "canceling") if status in statuses), fallback)
 
 
-def default_ci(request: PipelineRequest) -> list[Job] | None:
-    """The usual `workflow:rules`: a push to any branch but the default one gets no branch pipeline."""
-    if request.source == "push" and request.ref != request.project.default_branch:
-        return None
-    return [Job("test")]
-
-
 def create(request: PipelineRequest, jobs: Iterable[Job], yaml_errors: str | None = None) -> Pipeline:
     project = request.project
     pipeline = Pipeline(request, yaml_errors)
@@ -167,6 +161,8 @@ def start(request: PipelineRequest) -> Pipeline | None:
     if jobs is None:
         return None
     message = request.project.repository.objects.commit(request.source_sha or request.sha).message
+    if request.merge_request and request.project.gitlab.has(releases.SKIP_CI_IN_TITLE):
+        message += request.merge_request.title
     skipped = request.source in ("push", "merge_request_event") and SKIP_CI.search(message)
     return create(request, [] if skipped else [_fresh(job) for job in jobs])
 
@@ -208,7 +204,8 @@ def run(
     if not project.may_run_pipelines(user, ref):
         raise invalid("base", f"You do not have sufficient permission to run a pipeline on '{ref}'.")
     needed = VARIABLE_ROLES.get(project.ci_pipeline_variables_minimum_override_role)
-    if variables and (needed is None or project.role(user) < needed):
+    has_payload = source == "trigger" and not project.gitlab.has(releases.TRIGGER_PAYLOAD_IS_EXEMPT)
+    if (variables or has_payload) and (needed is None or project.role(user) < needed):
         raise invalid("base", "Insufficient permissions to set pipeline variables")
     pipeline = start(PipelineRequest(project, sha, ref, source, user, None, variables, inputs))
     if pipeline is None:
@@ -230,17 +227,29 @@ def retry(job: Job, user: User) -> Job:
     return again
 
 
+def cancel(pipeline: Pipeline, user: User) -> None:
+    if not pipeline.project.may_run_pipelines(user, pipeline.ref):
+        raise forbidden()
+    for job in pipeline.jobs:
+        if job.status not in (*FINISHED, "manual"):
+            job.status = "canceled"
+        if job.downstream_pipeline:
+            cancel(job.downstream_pipeline, user)
+
+
 def add_commit_status(project: Project, user: User, sha: str, name: str, status: str) -> Pipeline:
-    """Joins the commit's newest pipeline, or makes one whose source is `external`."""
+    """Joins the commit's newest pipeline, or makes one whose source is `external`.
+
+    It takes the place of any job of that name, a real one too, as a retry does.
+    """
     known = [p for p in project.pipelines if p.sha == sha and p.source != "parent_pipeline"]
-    if known:
-        pipeline = known[-1]
-    else:
-        branches = [name for name in project.branches if project.head(name) == sha]
-        ref = branches[0] if branches else project.default_branch
-        pipeline = create(PipelineRequest(project, sha, ref, "external", user), [])
+    at_tip = (branch for branch in project.branches if project.head(branch) == sha)
+    ref = known[-1].ref if known else next(at_tip, project.default_branch)
+    if not project.may_run_pipelines(user, ref):
+        raise forbidden()
+    pipeline = known[-1] if known else create(PipelineRequest(project, sha, ref, "external", user), [])
     for earlier in pipeline.jobs:
-        earlier.retried = earlier.external and earlier.name == name
+        earlier.retried = earlier.name == name
     pipeline.attach(Job(name, status, stage="external", external=True), user)
     pipeline.changed()
     return pipeline

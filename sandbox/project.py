@@ -8,11 +8,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sandbox import merging, pipelines
+from sandbox import ci_file, merging, pipelines
 from sandbox.actors import Actor
 from sandbox.model import (
     DEVELOPER,
     GUEST,
+    MAINTAINER,
     NOBODY,
     OWNER,
     REPORTER,
@@ -64,7 +65,7 @@ class Project:
         self.public_jobs = True
         self.visibility = "private"
         self.protected_branches = {default_branch: Protection()}
-        self.ci: Callable[[PipelineRequest], list[Job] | None] = pipelines.default_ci
+        self.ci: Callable[[PipelineRequest], list[Job] | None] = ci_file.default_ci
         self.on_retry: Callable[[Job], object] | None = None
 
         self.members: dict[User, int] = {}
@@ -108,7 +109,9 @@ class Project:
         self.triggers[token] = owner
         return token
 
-    def protect(self, pattern: str, push: int = 40, merge: int = 40, force_push: bool = False) -> None:
+    def protect(
+        self, pattern: str, push: int = MAINTAINER, merge: int = MAINTAINER, force_push: bool = False
+    ) -> None:
         self.protected_branches[pattern] = Protection(push, merge, force_push)
 
     def protection(self, branch: str) -> Protection | None:

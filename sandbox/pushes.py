@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sandbox import edits, pipelines
@@ -30,6 +31,10 @@ class RefUpdate:
         return self.ref.startswith(HEADS)
 
     @property
+    def action(self) -> str:
+        return "created" if not self.old else "pushed" if self.new else "removed"
+
+    @property
     def name(self) -> str:
         return self.ref.split("/", 2)[-1]
 
@@ -46,6 +51,8 @@ def objection(project: Project, user: User, update: RefUpdate) -> str | None:
         return "cannot create a ref with this name"
     if update.new and not repository.objects.find_commit(update.new):
         return "missing necessary objects"
+    if not (update.is_branch or update.old) and update.name == project.default_branch:
+        return "You cannot use default branch name to create a tag"
     return _protection_objection(project, user, update) if update.is_branch else None
 
 
@@ -81,25 +88,39 @@ def apply(project: Project, user: User, updates: list[RefUpdate], pipeline: bool
     for update in updates:
         if not update.is_branch:
             continue
-        _target_moved(project, user, update)
-        outgoing = project.open_merge_requests_from(update.name)
-        for mr in outgoing:
-            _source_moved(mr, user, update)
+        project.gitlab.background.run("refresh", partial(_refresh, project, user, update))
         if pipeline and update.new:
             pipelines.start(pipelines.PipelineRequest(project, update.new, update.name, "push", user))
-            for mr in outgoing:
-                pipelines.start_for(mr, user)
+            project.gitlab.background.run("refresh", partial(_start_pipelines, project, user, update))
+
+
+def _refresh(project: Project, user: User, update: RefUpdate) -> None:
+    _target_moved(project, user, update)
+    for mr in project.open_merge_requests_from(update.name):
+        _source_moved(mr, user, update)
+
+
+def _start_pipelines(project: Project, user: User, update: RefUpdate) -> None:
+    for mr in project.open_merge_requests_from(update.name):
+        pipelines.start_for(mr, user)
 
 
 def _record_events(project: Project, user: User, updates: list[RefUpdate]) -> None:
-    payloads = [_push_data(project, update) for update in updates]
-    if len(updates) > BULK_EVENT_ABOVE:
-        blank = dict.fromkeys(("ref", "commit_from", "commit_to", "commit_title"))
-        payloads = [{**payloads[0], **blank, "commit_count": 0, "ref_count": len(updates)}]
+    """Branches and tags, and new, moved and deleted ones, are each counted apart."""
+    kinds: dict[tuple[bool, str], list[RefUpdate]] = {}
+    for update in updates:
+        kinds.setdefault((update.is_branch, update.action), []).append(update)
     gitlab = project.gitlab
-    for data in payloads:
+    for data in (data for alike in kinds.values() for data in _payloads(project, alike)):
         event = PushEvent(gitlab.next_id("push"), user, gitlab.clock.now(), data, not gitlab.events_delayed)
         project.events.append(event)
+
+
+def _payloads(project: Project, alike: list[RefUpdate]) -> list[dict[str, object]]:
+    if len(alike) <= BULK_EVENT_ABOVE:
+        return [_push_data(project, update) for update in alike]
+    blank = dict.fromkeys(("ref", "commit_from", "commit_to", "commit_title"))
+    return [{**_push_data(project, alike[0]), **blank, "commit_count": 0, "ref_count": len(alike)}]
 
 
 def _push_data(project: Project, update: RefUpdate) -> dict[str, object]:
@@ -111,7 +132,7 @@ def _push_data(project: Project, update: RefUpdate) -> dict[str, object]:
         title = repository.objects.commit(update.new).title
     return {
         "commit_count": count,
-        "action": "created" if not update.old else "pushed" if update.new else "removed",
+        "action": update.action,
         "ref_type": "branch" if update.is_branch else "tag",
         "commit_from": update.old,
         "commit_to": update.new,
@@ -144,6 +165,9 @@ def mark_merged(mr: MergeRequest, user: User) -> None:
 
 def _source_moved(mr: MergeRequest, user: User, update: RefUpdate) -> None:
     edits.abort_auto_merge(mr, user, "the source branch was updated")
+    if not mr.source_project.repository.branch(mr.source_branch):
+        edits.set_state(mr, user, "closed")
+        return
     previous = mr.sha
     edits.refresh_diff(mr)
     mr.touch()

@@ -130,6 +130,9 @@ def start(gitlab: GitLab) -> Starter:
             project.add_member(user, DEVELOPER)
         project.as_user(person).push("main", files, "Add the cart")
         _open_merge_requests(project, agent)
+        scratch = gitlab.add_project("lab/scratch", {"README.md": "An empty project to try things in.\n"})
+        scratch.add_member(person, MAINTAINER)
+        scratch.add_member(agent, DEVELOPER)
     return Starter(project, merge_bot, heal_bot, agent, person)
 
 

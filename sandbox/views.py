@@ -6,7 +6,7 @@ import zlib
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from sandbox import merging
+from sandbox import merging, releases
 from sandbox.model import (
     DEVELOPER,
     MAINTAINER,
@@ -110,6 +110,8 @@ def project(it: Project, viewer: User) -> Json:
     }
     if it.role(viewer) >= MAINTAINER:
         view |= {setting: getattr(it, setting) for setting in MAINTAINER_SETTINGS}
+        if not it.gitlab.has(releases.PIPELINE_PROTECTION_SETTING):
+            del view["protect_merge_request_pipelines"]
     return view
 
 
@@ -210,7 +212,9 @@ def merge_request(it: MergeRequest, pending: str = "unchecked") -> Json:
     unknown = is_open and it.unchecked and gitlab.quirks.late_mergeability
     conflicts = is_open and not unknown and merging.cannot_be_merged(it)
     waiting = it.auto_merge or it.project.train.get(it)
+    is_bot = {"bot": it.author.bot} if gitlab.has(releases.AUTHOR_SHOWS_BOT) else {}
     return _issuable(it, "merge_requests") | {
+        "author": user(gitlab, it.author) | is_bot,
         "sha": it.sha,
         "source_branch": it.source_branch,
         "target_branch": it.target_branch,

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from jsonschema import Draft7Validator
 
-from sandbox import GitLab
+from sandbox import GitLab, releases
 from tests.support.repo import Repo
 from tests.support.team import Team
 
@@ -16,6 +16,22 @@ settings.register_profile("untimed", deadline=None, suppress_health_check=[Healt
 settings.load_profile("untimed")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--gitlab-version",
+        choices=releases.RELEASES,
+        default=releases.DEFAULT_RELEASE,
+        help="the GitLab release that every sandbox in this process acts as",
+    )
+
+
+def pytest_configure(config):
+    releases.DEFAULT_RELEASE = config.getoption("gitlab_version")
+    config.addinivalue_line(
+        "markers", "unconfirmed: an assumption that GitLab's source was not seen to confirm"
+    )
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from sandbox import edits, merging, pipeline_views, views, writing
-from sandbox.errors import not_found
+from sandbox import edits, merging, pipeline_views, releases, views, writing
+from sandbox.errors import Refusal, not_found
 from sandbox.model import REPORTER, MergeOptions, MergeRequest
 from sandbox.routes.call import Call
 from sandbox.routes.issues import filtered, requested_update
@@ -78,7 +78,7 @@ def one_merge_request(call: Call) -> object:
     view = _detail(call, mr, "checking" if starts_check else "unchecked")
     mr.unchecked &= not starts_check
     if call.flag("include_rebase_in_progress"):
-        view["rebase_in_progress"] = False
+        view["rebase_in_progress"] = mr.rebase_in_progress
     if call.flag("include_diverged_commits_count"):
         target = mr.project.repository.branch(mr.target_branch) or mr.start_sha
         view["diverged_commits_count"] = len(mr.project.repository.commits(target, mr.sha))
@@ -109,6 +109,8 @@ def _wants_auto_merge(call: Call) -> bool:
 @route("PUT", f"{MERGE_REQUEST}/merge")
 def merge(call: Call) -> object:
     merging.merge(call.mr, call.user, call.text("sha"), _merge_options(call), _wants_auto_merge(call))
+    if call.mr.state == "locked":
+        raise Refusal(504)  # This call waits for the merge, so a stalled one ends with the proxy giving up.
     return _detail(call, call.mr)
 
 
@@ -138,13 +140,14 @@ def closes_issues(call: Call) -> object:
 
 @route("GET", f"{MERGE_REQUEST}/approvals")
 def approvals(call: Call) -> object:
-    mr = call.mr
+    mr, is_timed = call.mr, call.gitlab.has(releases.APPROVAL_TIMES)
     return {
         "approved": bool(mr.approvals),
         "user_has_approved": call.user in mr.approvals,
         "user_can_approve": edits.may_approve(mr, call.user),
         "approved_by": [
-            {"user": views.user(call.gitlab, user), "approved_at": views.time(moment)}
+            {"user": views.user(call.gitlab, user)}
+            | ({"approved_at": views.time(moment)} if is_timed else {})
             for user, moment in mr.approvals.items()
         ],
     }

@@ -1,7 +1,7 @@
 """Pipelines, jobs and triggers."""
 
-from sandbox import pipeline_views, pipelines
-from sandbox.errors import bad_parameter, forbidden, not_found
+from sandbox import pipeline_views, pipelines, releases
+from sandbox.errors import Refusal, bad_parameter, forbidden, not_found
 from sandbox.model import DEVELOPER, MAINTAINER
 from sandbox.pipelines import Job, Pipeline
 from sandbox.routes.call import Call
@@ -69,7 +69,7 @@ def trigger(call: Call) -> object:
 
 def _jobs_page(call: Call, bridges: bool) -> Reply:
     pipeline, scope = _pipeline(call), call.words("scope")
-    jobs = pipeline.attempts if call.flag("include_retried") and not bridges else pipeline.jobs
+    jobs = pipeline.attempts if call.flag("include_retried") else pipeline.jobs
     found = [
         job
         for job in jobs
@@ -86,6 +86,30 @@ def jobs(call: Call) -> object:
 @route("GET", f"{PIPELINE}/bridges")
 def bridges(call: Call) -> object:
     return _jobs_page(call, bridges=True)
+
+
+@route("GET", f"{PIPELINE}/trigger_jobs")
+def trigger_jobs(call: Call) -> object:
+    if not call.gitlab.has(releases.TRIGGER_JOBS_ROUTE):
+        raise Refusal(404, key="error")
+    return bridges(call)
+
+
+@route("POST", f"{PIPELINE}/cancel")
+def cancel(call: Call) -> object:
+    pipelines.cancel(_pipeline(call), call.user)
+    return Reply.json(one_pipeline(call))
+
+
+@route("POST", f"{PROJECT}/statuses/:sha")
+def add_status(call: Call) -> object:
+    project, name = call.code, call.text("name") or "default"
+    state = call.choice("state", "pending", "running", "success", "failed", "canceled", "skipped")
+    if (sha := project.repository.resolve(call.path["sha"])) is None:
+        raise not_found("Commit")
+    pipeline = project.add_commit_status(call.user, sha, name, state or call.required("state"))
+    status = pipeline.attempts[-1]
+    return {"id": status.id, "sha": sha, "name": name, "status": status.status, "pipeline_id": pipeline.id}
 
 
 @route("GET", f"{PIPELINE}/variables")
@@ -119,7 +143,7 @@ def trace(call: Call) -> object:
     job = _job(call)
     if job.bridge:
         raise not_found("Job")
-    return Reply.raw(job.log)
+    return Reply.raw(pipeline_views.log(job))
 
 
 @route("POST", f"{JOB}/retry")

@@ -8,9 +8,10 @@ from sandbox.routes.router import PROJECT, route
 from sandbox.web import Reply
 
 
-@route("GET", "/version")
+@route("GET", "/version", "/metadata")
 def version(call: Call) -> object:
-    return {"version": call.gitlab.version, "revision": "sandbox", "enterprise": False}
+    agent_server = {"enabled": False, "externalUrl": None, "version": None}
+    return {"version": call.gitlab.version, "revision": "sandbox", "kas": agent_server, "enterprise": False}
 
 
 @route("POST", "/api/graphql")
@@ -77,6 +78,11 @@ def events(call: Call) -> object:
     if call.choice("sort", "asc", "desc") != "asc":
         found.reverse()
     return call.page(found, lambda event: views.push_event(project, event), may_be_short=True)
+
+
+@route("GET", f"{PROJECT}/repository/branches")
+def branches(call: Call) -> object:
+    return call.page(sorted(call.code.branches), lambda name: views.branch(call.project, name, call.user))
 
 
 @route("GET", f"{PROJECT}/repository/branches/:name")

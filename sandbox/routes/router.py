@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
+from sandbox import releases
 from sandbox.errors import Refusal
 from sandbox.model import User
 from sandbox.routes.call import Call
@@ -54,7 +55,8 @@ def token(request: Request) -> str:
 
 def job_user(gitlab: GitLab, request: Request) -> User | None:
     """A job token is unknown to all but a few routes."""
-    allowed = request.method == "GET" and _JOB_TOKEN_READS.fullmatch(request.raw_path)
+    read = _JOB_TOKEN_READS.fullmatch(request.raw_path) if request.method == "GET" else None
+    allowed = read and (read[1] == "issues" or gitlab.has(releases.JOB_TOKEN_READS_MERGE_REQUESTS))
     return gitlab.job_tokens.get(request.headers.get("JOB-TOKEN", "")) if allowed else None
 
 

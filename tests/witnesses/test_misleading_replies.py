@@ -1,0 +1,65 @@
+"""Replies that GitLab's source shows to be possible, and that look better than they are."""
+
+import pytest
+
+from sandbox import Job
+from tests.support.team import failing
+
+NOT_PASSED = {
+    "failed job": lambda: failing("other"),
+    "running job": lambda: Job("other", "running"),
+    "cancelled job": lambda: Job("other", "canceled"),
+    "blocking manual job": lambda: Job("other", "manual"),
+    "failed trigger job": lambda: Job("other", "failed", bridge=True),
+    "failed child": lambda: Job("other", bridge=True, downstream=[failing("inner")]),
+}
+
+
+@pytest.mark.xfail(reason="it merges")
+@pytest.mark.parametrize("job", NOT_PASSED.values(), ids=NOT_PASSED)
+def test_a_status_posted_under_a_jobs_name_does_not_hide_the_job(team, job):
+    mr = team.agent_opens(jobs=[Job("test"), job()])
+    team.project.add_commit_status(team.agent_user, mr.sha, "other", "success")
+    assert mr.head_pipeline.status == "success"
+
+    judged = team.guard(mr, writes=None)
+
+    assert not mr.merged
+    assert all(code.startswith("pipeline.") for code in judged.outcome[1:])
+
+
+def test_a_trigger_job_that_passed_when_retried_counts_as_passed(team):
+    mr = team.agent_opens(
+        jobs=[Job("test"), Job("child", "failed", bridge=True, downstream=[failing("inner")])]
+    )
+    again = team.agent.retry(mr.head_pipeline.job("child"))
+    again.downstream_pipeline.job("inner").status = again.status = "success"
+
+    team.guard(mr, writes=None)
+
+    assert mr.merged
+
+
+def test_a_refusal_to_leave_the_train_is_reported_and_tried_again(team):
+    team.project.merge_trains_enabled = True
+    mr = team.agent_opens()
+    team.guard(mr, writes=None)
+    team.person.label(mr, "hold")
+    refusal = {"status": "error", "message": "Can't cancel the automatic merge", "http_status": 406}
+    team.gitlab.fail("POST", "/cancel_merge", status=201, body=refusal)
+
+    assert "off the merge train" in team.guard(mr, writes=["off_train"], exit_code=2).ran.stderr
+    team.guard(mr, writes=None)
+
+    assert not mr.on_train
+
+
+def test_a_push_by_an_account_that_is_gone_stops_nothing(team):
+    mr = team.agent_opens()
+    former = team.join("former-colleague")
+    former.push("theirs", {"theirs.py": "x = 1\n"})
+    former.user.username = None
+
+    team.guard(mr, writes=None)
+
+    assert mr.merged
