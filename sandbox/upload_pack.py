@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sandbox.objects import DIRECTORY, SUBMODULE, ObjectStore, as_bytes
 from sandbox.repository import Repository
@@ -16,7 +16,7 @@ BAND_BYTES = 65515
 TYPE_NUMBERS = {"commit": 1, "tree": 2, "blob": 3}
 PLAIN_LISTING = re.compile(r"peel|symrefs|unborn|ref-prefix .+")
 PLAIN_FETCH = re.compile(
-    r"thin-pack|ofs-delta|no-progress|include-tag|done|filter blob:none|(want|have) [0-9a-f]{40}"
+    r"thin-pack|ofs-delta|no-progress|include-tag|done|filter (blob:none|tree:0)|(want|have) [0-9a-f]{40}"
 )
 _capabilities: dict[str, bytes] = {}
 
@@ -92,44 +92,44 @@ def _fetch(repository: Repository, arguments: list[str]) -> bytes:
     if "done" not in arguments:
         lines = ["acknowledgments", *(f"ACK {sha}" for sha in common), "ready"]
         reply = b"".join(map(packet, lines)) + DELIMITER
-    pack = _pack(repository.objects, _needed(repository, wants, common, "filter blob:none" not in arguments))
+    pack = _pack(repository.objects, _needed(repository, wants, common, _values(arguments, "filter")))
     bands = (_framed(b"\1" + pack[at : at + BAND_BYTES]) for at in range(0, len(pack), BAND_BYTES))
     return reply + packet("packfile") + b"".join(bands) + FLUSH
 
 
-def _needed(repository: Repository, wants: list[str], common: list[str], blobs: bool) -> Iterator[str]:
+def _needed(repository: Repository, wants: list[str], common: list[str], filters: list[str]) -> Iterable[str]:
+    """What is wanted by name is always sent, whatever the filter."""
     objects = repository.objects
-    seen: set[str] = set()
-
-    def unseen(tree: str) -> Iterator[str]:
-        if tree in seen:
-            return
-        seen.add(tree)
-        yield tree
-        for mode, sha in objects.tree(tree).values():
-            if mode == DIRECTORY:
-                yield from unseen(sha)
-            elif blobs and mode != SUBMODULE and sha not in seen:
-                seen.add(sha)
-                yield sha
-        if len(seen) > MAX_OBJECTS:
-            raise LeftToGit
-
-    tips = [sha for sha in wants if objects.read(sha)[0] == "commit"]
+    kinds = {sha: objects.read(sha)[0] for sha in wants}
+    tips, trees = ([sha for sha in wants if kinds[sha] == kind] for kind in ("commit", "tree"))
+    if "tag" in kinds.values() or (trees and "tree:0" in filters):
+        raise LeftToGit
     commits = {commit.sha: commit for tip in tips for commit in repository.commits(tip, *common)}
-    for edge in {parent for commit in commits.values() for parent in commit.parents} - commits.keys():
-        list(unseen(repository.tree_of(edge)))  # the client has these
-    for sha in sorted(set(wants) - set(tips)):
-        if objects.read(sha)[0] != "blob":
+    needed = {*commits, *(sha for sha in wants if sha not in tips)}
+    if "tree:0" not in filters:
+        edges = {parent for commit in commits.values() for parent in commit.parents} - commits.keys()
+        had = _below(objects, map(repository.tree_of, edges), not filters)
+        needed |= _below(objects, [*trees, *(commit.tree for commit in commits.values())], not filters) - had
+    return sorted(needed)
+
+
+def _below(objects: ObjectStore, trees: Iterable[str], with_blobs: bool) -> set[str]:
+    found: set[str] = set()
+    pending = list(trees)
+    while pending:
+        if (tree := pending.pop()) not in found:
+            entries = objects.tree(tree).values()
+            pending += [sha for mode, sha in entries if mode == DIRECTORY]
+            found |= {
+                tree,
+                *(sha for mode, sha in entries if with_blobs and mode not in (DIRECTORY, SUBMODULE)),
+            }
+        if len(found) > MAX_OBJECTS:
             raise LeftToGit
-        seen.add(sha)
-        yield sha
-    for commit in commits.values():
-        yield commit.sha
-        yield from unseen(commit.tree)
+    return found
 
 
-def _pack(objects: ObjectStore, shas: Iterator[str]) -> bytes:
+def _pack(objects: ObjectStore, shas: Iterable[str]) -> bytes:
     entries, total = [], 0
     for sha in shas:
         kind, body = objects.read(sha)

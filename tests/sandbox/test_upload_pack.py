@@ -35,7 +35,7 @@ def test_refs_are_listed_as_git_lists_them(project, agent, mr, arguments):
     assert upload_pack.directly(project.repository, body) == by_git(project, body)
 
 
-@pytest.mark.parametrize("filters", [[], ["filter blob:none"]])
+@pytest.mark.parametrize("filters", [[], ["filter blob:none"], ["filter tree:0"]])
 @pytest.mark.parametrize("has_main", [False, True])
 def test_a_fetch_brings_the_objects_that_git_would_send(project, agent, mr, tmp_path, filters, has_main):
     head = agent.push("feature", {"deep/er/b.py": "b" * 70_000, "sub": Submodule("1" * 40)})
@@ -45,6 +45,17 @@ def test_a_fetch_brings_the_objects_that_git_would_send(project, agent, mr, tmp_
     ours = objects_in(upload_pack.directly(project.repository, body), tmp_path / "ours")
 
     assert head in ours
+    assert ours == objects_in(by_git(project, body), tmp_path / "gits")
+
+
+def test_a_tree_or_a_file_can_be_fetched_by_itself(project, tmp_path):
+    tree = project.repository.tree_of(project.head())
+    blob = project.repository.objects.entry(tree, "shop/cart.py").sha
+    body = request("fetch", "filter blob:none", f"want {tree}", f"want {blob}", "done")
+
+    ours = objects_in(upload_pack.directly(project.repository, body), tmp_path / "ours")
+
+    assert {tree, blob} < set(ours)
     assert ours == objects_in(by_git(project, body), tmp_path / "gits")
 
 
