@@ -10,6 +10,7 @@ from ledger.trials import overlapping
 from rules.paths import PathPatterns
 from rules.policy import Policy
 from rules.reasons import Reason, reason
+from rules.settings.agents import Ask
 from rules.settings.base import Role
 from rules.text import listed, quoted
 from rules.words import Outcome, Verdict
@@ -78,7 +79,7 @@ def not_handed_over(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """After a final hand-over, even a green head is a person's to accept."""
     attempts = [snapshot.attempts, *(incident.attempts for incident in snapshot.target.repairs)]
     final = next(filter(None, (each.hand_over(None) for each in attempts)), None)
-    if final and not snapshot.is_approved(policy):
+    if final and not is_approved(snapshot, policy):
         yield reason("caps.handed_over", _HANDED_OVER[final.why])
 
 
@@ -90,7 +91,12 @@ def why_the_agent_will_not_act(snapshot: Snapshot, policy: Policy) -> str:
     if hand_over := snapshot.attempts.hand_over(snapshot.head):
         return _HANDED_OVER[hand_over.why]
     agent = policy.agent(snapshot.authorship.agent_ids[-1]) if snapshot.authorship.agent_ids else None
-    return "This agent is never asked for fixes." if agent and agent.ask == "none" else ""
+    return "This agent is never asked for fixes." if agent and agent.ask is Ask.NONE else ""
+
+
+def is_approved(snapshot: Snapshot, policy: Policy) -> bool:
+    """An agent's own `approval.role` holds wherever an approval lifts something."""
+    return snapshot.is_approved(_strictest(snapshot, policy))
 
 
 def _strictest(snapshot: Snapshot, policy: Policy) -> Policy:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from forge.facts import Job
+from guard.rules.people import is_approved
 from guard.snapshot import Snapshot
 from ledger.pipelines import FINISHED, PROVING_SOURCES, Failure, Run, failures, is_named, missing_parts
 from rules.policy import RUNNING_GATE_JOBS, Policy
@@ -89,7 +90,7 @@ def luck_was_not_farmed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
         for job in run.jobs:
             own = sum(attempt.status == "failed" for attempt in run.attempts_of(job.name))
             failed = own + (run.failed_before if is_named(job.name, _required(snapshot, policy)) else 0)
-            if job.status == "success" and failed > policy.max_retries and not snapshot.is_approved(policy):
+            if job.status == "success" and failed > policy.max_retries and not is_approved(snapshot, policy):
                 message = f"The job {quoted(job.name)} passed only after {failed} failures on this commit."
                 yield reason("pipeline.retry_cap", message, url=job.web_url)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from guard.rules.people import is_approved
 from guard.snapshot import Snapshot
 from ledger.incidents import Incident
 from ledger.pipelines import is_named, whole_name
@@ -73,7 +74,7 @@ def _is_accepted_repair(snapshot: Snapshot, policy: Policy) -> bool:
         return True  # Its own rule says whether it is still needed.
     repairs = snapshot.target.repairs
     return any(_bears_on(incident, snapshot) for incident in repairs) or (
-        bool(repairs) and snapshot.is_approved(policy)
+        bool(repairs) and is_approved(snapshot, policy)
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from forge.facts import Discussion, LabelEvent
+from guard.rules.people import is_approved
 from guard.snapshot import Snapshot
 from ledger.answers import looks_like_answer
 from ledger.markers import has_marker
@@ -105,7 +106,7 @@ def not_closed_by_a_person(snapshot: Snapshot, policy: Policy) -> Iterator[Reaso
 
 def no_stop_was_left_behind(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """Closing a merge request and opening another must not shed what was said on the first."""
-    for earlier in snapshot.last_look.predecessors if not snapshot.is_approved(policy) else ():
+    for earlier in snapshot.last_look.predecessors if not is_approved(snapshot, policy) else ():
         if earlier.handed_over or earlier.person_had_a_say:
             what = (
                 "was handed over to a person"
