@@ -48,14 +48,15 @@ def test_a_fetch_brings_the_objects_that_git_would_send(project, agent, mr, tmp_
     assert ours == objects_in(by_git(project, body), tmp_path / "gits")
 
 
-def test_a_tree_or_a_file_can_be_fetched_by_itself(project, tmp_path):
+@pytest.mark.parametrize("path", ["", "shop/cart.py"])
+def test_a_tree_or_a_file_can_be_fetched_by_itself(project, tmp_path, path):
     tree = project.repository.tree_of(project.head())
-    blob = project.repository.objects.entry(tree, "shop/cart.py").sha
-    body = request("fetch", "filter blob:none", f"want {tree}", f"want {blob}", "done")
+    wanted = project.repository.objects.entry(tree, path).sha if path else tree
+    body = request("fetch", "filter blob:none", f"want {wanted}", "done")
 
     ours = objects_in(upload_pack.directly(project.repository, body), tmp_path / "ours")
 
-    assert {tree, blob} < set(ours)
+    assert wanted in ours
     assert ours == objects_in(by_git(project, body), tmp_path / "gits")
 
 
