@@ -1,12 +1,19 @@
 """What a gate is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from forge.diff import Diff
 from rules.policy import POLICY_PATH
+
+if TYPE_CHECKING:
+    from forge.facts import Issue
+
+MOST_ISSUES = 5
+"""Of those that a merge request cites, how many are read."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +23,15 @@ class Request:
     title: str
     description: str = ""
     reference: str = ""
+
+    @classmethod
+    def of_issues(cls, issues: Sequence["Issue"]) -> "Request | None":
+        """The first gives the title, and the others follow its description."""
+        if not issues:
+            return None
+        others = (f"{issue.title}\n\n{issue.description or ''}" for issue in issues[1:])
+        description = "\n\n".join([issues[0].description or "", *others])
+        return cls(issues[0].title, description, ", ".join(f"#{issue.iid}" for issue in issues))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from forge.connection import JOB_TOKEN, connection_from, server_url
-from gates.change import Change, Request
+from gates.change import MOST_ISSUES, Change, Request
 from mergeguard.check.ci_job import CiJob
 from rules.errors import MergeguardError
 from rules.policy import Policy
@@ -17,7 +17,6 @@ from rules.policy import Policy
 if TYPE_CHECKING:
     from forge.reader import ProjectReader
 
-_MOST_ISSUES = 5
 _CLOSING_WORD = re.compile(
     r"\b(?:(?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?):? +", re.I
 )
@@ -38,15 +37,11 @@ def with_issue(change: Change, job: CiJob, policy: Policy) -> Change:
         texts = [change.title, change.description, *(commit.message for commit in change.diff.commits)]
         # GitLab closes nothing from a merge into another branch, so the guard sees no issue there either.
         closed = _closed_by("\n".join(texts), job) if job.targets_default_branch else []
-        issues = [reader().issue(iid) for iid in closed[:_MOST_ISSUES]]
+        issues = [reader().issue(iid) for iid in closed[:MOST_ISSUES]]
     except MergeguardError:
         return replace(change, issue_unreadable=True)
     asked = [issue for issue in issues if policy.agent(issue.author.id) is None]
-    if not asked:
-        return change
-    others = (f"{issue.title}\n\n{issue.description or ''}" for issue in asked[1:])
-    text = "\n\n".join([asked[0].description or "", *others])
-    return replace(change, issue=Request(asked[0].title, text, ", ".join(f"#{each.iid}" for each in asked)))
+    return replace(change, issue=Request.of_issues(asked))
 
 
 def _closed_by(text: str, job: CiJob) -> list[int]:

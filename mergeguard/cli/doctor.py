@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mergeguard.cli.console import FILE, Console, Exit, command, read_file
-from mergeguard.cli.trusted import place_options
+from mergeguard.cli.options import place_options
 from rules.errors import MergeguardError
 
 

@@ -7,6 +7,7 @@ import click
 
 from mergeguard.cli.console import FILE, Console, Exit, command, read_file
 from mergeguard.cli.interrupts import interruptible
+from mergeguard.cli.options import group_policy_option, policy_option
 from rules.errors import MergeguardError
 
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ _SECONDS = 900
 
 @command("drill")
 @click.argument("names", metavar="[CASE]...", nargs=-1)
-@click.option("--policy", "policy_file", type=FILE, help="Policy file.  [default: .mergeguard.yml]")
-@click.option("--group-policy", type=FILE, help="The policy that the project's own is laid over.")
+@policy_option
+@group_policy_option
 @click.option("--project", metavar="PATH", help="Whose overrides in the group policy apply.")
 @click.option("--agent-id", type=int, metavar="ID", help="Which of the policy's agents is played.")
 @click.option("--agent", metavar="COMMAND", help="A real coding agent, in place of the scripted one.")

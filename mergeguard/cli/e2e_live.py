@@ -17,6 +17,7 @@ from mergeguard.cli.console import (
     to_json,
     write_file,
 )
+from mergeguard.cli.options import group_policy_option, policy_option
 from rules.errors import MergeguardError, unexpected
 from rules.text import quoted
 
@@ -28,7 +29,7 @@ _COLOURS = {"error": "magenta", "fail": "red", "pass": "green", "skip": "yellow"
 
 
 @command("e2e-live")
-@click.option("--policy", "policy_file", type=FILE, help="Policy file.  [default: .mergeguard.yml]")
+@policy_option
 @click.option("--url", metavar="URL", help="The application's address, in place of `live.url`.")
 @click.option(
     "--commit", metavar="SHA", help="Wait for this commit.  [default: the pipeline's; none on a schedule]"

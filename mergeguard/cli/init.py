@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mergeguard.cli.console import Console, Exit, command
-from mergeguard.cli.trusted import place_options
+from mergeguard.cli.options import place_options
 
 
 @command("init")

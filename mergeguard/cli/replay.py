@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mergeguard.cli.console import FILE, Console, Exit, command
-from mergeguard.cli.reading import reading_options
+from mergeguard.cli.options import reading_options
 
 
 @command("replay")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mergeguard.cli.console import Console, Exit, command
-from mergeguard.cli.reading import reading_options
+from mergeguard.cli.options import project_options, reading_options
 
 
 def _range(context: click.Context, option: click.Parameter, ends: tuple[float, float]) -> tuple[float, float]:
@@ -24,10 +24,7 @@ _RANGE: dict[str, Any] = {
 
 
 @command("report")
-@click.option(
-    "--project", "projects", metavar="PROJECT", multiple=True, help="A path, id or URL; repeatable."
-)
-@click.option("--group", metavar="GROUP", help="Every project of this group and its subgroups.")
+@project_options
 @click.option(
     "--since", default="30d", show_default=True, metavar="WHEN", help="A date, or a length such as 12w."
 )

@@ -2,7 +2,7 @@
 
 import click
 
-from mergeguard.cli.console import Console, command
+from mergeguard.cli.console import SCHEMA_VERSION, Console, command
 
 
 @command("sandbox")
@@ -13,7 +13,6 @@ def sandbox(console: Console, port: int) -> None:
     import signal
     import threading
 
-    from mergeguard.cli.console import SCHEMA_VERSION
     from sandbox import GitLab
     from sandbox.starter import start
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mergeguard.cli.console import Console, command
-from mergeguard.cli.reading import reading_options
+from mergeguard.cli.options import reading_options
 
 
 @command("trace")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from mergeguard.cli.console import FILE, Console, command, read_file
+from mergeguard.cli.options import group_policy_option, policy_option
 from rules.errors import MergeguardError
 
 _MAX_LOG_BYTES = 256 * 1024 * 1024
@@ -13,7 +14,7 @@ _COLOURS = {"code": "red", "infrastructure": "yellow", "unknown": "magenta"}
 
 @command("triage")
 @click.argument("log", type=click.Path(dir_okay=False, allow_dash=True))
-@click.option("--policy", "policy_file", type=FILE, help="Policy file.  [default: .mergeguard.yml]")
+@policy_option
 @click.option("--failure-reason", default="", metavar="REASON", help="The job's `failure_reason` in GitLab.")
 def triage(console: Console, log: str, policy_file: Path | None, failure_reason: str) -> None:
     """Find the cause in a failed job's log. LOG is a file, or - for standard input."""

@@ -7,6 +7,7 @@ import click
 
 from mergeguard.cli.console import FILE, Console, Exit, command, read_file
 from mergeguard.cli.interrupts import interruptible
+from mergeguard.cli.options import group_policy_option, server_options
 from rules.errors import MergeguardError
 
 
@@ -32,9 +33,8 @@ from rules.errors import MergeguardError
 )
 @click.option("--dry-run", is_flag=True, help="Check everything and name the issues, but write nothing.")
 @click.option("--clean-up", is_flag=True, help="Only take back a run that was left open.")
-@click.option("--url", metavar="URL", help="The GitLab server.  [default: CI_SERVER_URL]")
-@click.option("--ca-file", type=FILE, help="The server's CA certificates.  [default: CI_SERVER_TLS_CA_FILE]")
-@click.option("--group-policy", type=FILE, help="The policy that the project's own is laid over.")
+@server_options
+@group_policy_option
 def trial(
     console: Console,
     plan_file: Path,
