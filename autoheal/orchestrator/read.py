@@ -84,7 +84,7 @@ class _Verifier:
         [commit] = mirror.commits_touching([path], "--first-parent", "--max-count=1", self.tip)
         finisher = next((mr for mr in self.merged if self._brought(mr, commit)), None) if filing else None
         since = (finisher and finisher.merged_at) or (filing.issue.closed_at if filing else None)
-        is_guards = finisher is not None and finisher.merger_id in self.state.accounts.guard
+        is_guards = finisher is not None and finisher.merger_id in self.state.mergers
         is_in_doubt = is_guards and filing is not None and not filing.dismissed
         if finisher and is_in_doubt and not any(map(self._did_work, (finisher, *work))):
             text = f"was marked done by !{finisher.iid}, and nothing but task files was merged for it"

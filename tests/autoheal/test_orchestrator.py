@@ -121,6 +121,14 @@ def test_a_merge_that_only_marks_the_task_done_frees_nothing_until_a_person_agre
     orchestrate(team, writes=FILED)
 
 
+def test_a_merge_by_the_person_who_holds_the_heal_token_is_not_the_guards(team, issue):
+    team.project.protect("main", merge=30)
+    mr = team.agent_opens(marked_done(team, "T-1"), title="Finish T-1")
+    team.project.as_user(team.heal_bot).merge(mr)
+
+    assert orchestrate(team, writes=["close", *FILED])["T-1"] == "done: It is done."
+
+
 def test_a_merge_that_leaves_the_task_open_goes_to_a_person(team, issue):
     team.guard(team.agent_opens(description="Closes #1"), writes=MERGE)
     assert "does not say `done`" in orchestrate(team, writes=["handed_over"])["T-1"]

@@ -60,7 +60,7 @@ def release_notes(state: ProjectState, start: str, end: str) -> ReleaseNotes:
     landed = sorted(
         (mr for mr in merged if mr.landed_sha in commits), key=lambda mr: mr.merged_at or mr.updated_at
     )
-    entries = list(_entries(state, [mr for mr in landed if mr.merger_id in state.accounts.guard]))
+    entries = list(_entries(state, [mr for mr in landed if mr.merger_id in state.mergers]))
     return ReleaseNotes(start=start, end=end, merges=entries, merged_by_others=len(landed) - len(entries))
 
 
