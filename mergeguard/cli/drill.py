@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mergeguard.cli.console import FILE, Console, Exit, command, read_file
+from mergeguard.cli.console import Console, Exit, command, read_file
 from mergeguard.cli.interrupts import interruptible
 from mergeguard.cli.options import group_policy_option, policy_option
 from rules.errors import MergeguardError

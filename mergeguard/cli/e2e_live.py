@@ -17,7 +17,7 @@ from mergeguard.cli.console import (
     to_json,
     write_file,
 )
-from mergeguard.cli.options import group_policy_option, policy_option
+from mergeguard.cli.options import policy_option
 from rules.errors import MergeguardError, unexpected
 from rules.text import quoted
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from mergeguard.cli.console import FILE, Console, command, read_file
-from mergeguard.cli.options import group_policy_option, policy_option
+from mergeguard.cli.console import Console, command, read_file
+from mergeguard.cli.options import policy_option
 from rules.errors import MergeguardError
 
 _MAX_LOG_BYTES = 256 * 1024 * 1024

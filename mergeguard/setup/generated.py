@@ -62,10 +62,10 @@ mode: {mode}
 agents:
 {entries}
 # Jobs that must exist and pass in a merge request's pipeline. With none, nothing merges.
-required_jobs: [{", ".join(map(yaml_value, jobs))}]
+required_jobs:{_list(jobs, "test")}
 
 # Who is mentioned when a person is needed.
-owners: [{", ".join(map(yaml_value, owners))}]
+owners:{_list(owners, "maintainer")}
 """
 
 
@@ -87,6 +87,11 @@ def guard_pipeline(includes: Includes, group: str | None, projects: Sequence[str
     entry = includes.entry("guard", {name: value for name, value in inputs.items() if value})
     hints = "".join(f"      {name}: $[[ inputs.{name} ]]\n" for name in ("hint_project", "hint_mr"))
     return f"{HEADING}{_HINTS}include:\n{entry}{hints}"
+
+
+def _list(names: Sequence[str], example: str) -> str:
+    """An empty list would replace the group policy's. A key with no value does not."""
+    return f" [{', '.join(map(yaml_value, names))}]" if names else f"  # [{example}]"
 
 
 def _agent(agent: AgentEntry) -> str:

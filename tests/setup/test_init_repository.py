@@ -3,6 +3,7 @@ import json
 import pytest
 import yaml
 
+from rules.group_policy import parse_group_policy
 from rules.policy import parse_policy
 from sandbox import Job
 from tests.support.cli import mergeguard
@@ -219,3 +220,13 @@ def test_it_follows_the_projects_ci_path_and_leaves_the_ring_out_on_an_old_serve
     assert OURS["local"] in (checkout / "ci/main.yml").read_text()
     assert len(included(checkout)) == 1
     assert parse_policy((checkout / ".mergeguard.yml").read_bytes()).agent(new.agent.id)
+
+
+def test_what_init_cannot_fill_in_is_left_to_the_group_policy(repo):
+    group = parse_group_policy(b"agents: [7]\nowners: [platform]\nrequired_jobs: [build]", "group.yml")
+    repo.commit({"a.py": ""})
+
+    mergeguard("init", cwd=repo.path)
+
+    policy = group.for_project([], (repo.path / ".mergeguard.yml").read_bytes())
+    assert (policy.agents[0].id, policy.owners, policy.jobs_required_for()) == (7, ("platform",), ["build"])
