@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mergeguard.cli.console import FILE, Console, Exit, command, read_file
+from mergeguard.cli.console import FILE, Console, Exit, command
 from mergeguard.cli.options import place_options
 from rules.errors import MergeguardError
 
@@ -72,18 +72,15 @@ def _show_policy(
     import msgspec
     import yaml
 
-    from mergeguard.setup.policy_audit import find_policy, policy_warnings
-    from rules.group_policy import parse_group_policy
-    from rules.policy import Policy, parse_policy
+    from mergeguard.cli.policy_files import find_policy, whole_policy
+    from mergeguard.setup.policy_audit import policy_warnings
 
-    path = file or find_policy(Path.cwd())
-    content = read_file(path) if path else None
-    policy = Policy() if content is None else parse_policy(content, str(path))
+    path = file or find_policy()
+    policy = whole_policy(path, group_file, names)
     heading = (
         f"# {path} is valid. With its defaults:" if path else "# No policy file was found. The defaults:"
     )
     if group_file:
-        policy = parse_group_policy(read_file(group_file), str(group_file)).for_project(names, content)
         heading = f"# {group_file} is valid. With {f'{path} and ' if path else ''}the defaults:"
     effective, warnings = msgspec.json.decode(msgspec.json.encode(policy)), policy_warnings(policy)
     if console.wants_json:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mergeguard.cli.console import Console, Exit, command, read_file
+from mergeguard.cli.console import Console, Exit, command
 from mergeguard.cli.interrupts import interruptible
 from mergeguard.cli.options import group_policy_option, policy_option
 from rules.errors import MergeguardError
@@ -97,20 +97,18 @@ def _agent(options: dict[str, Any]) -> "RealAgent | None":
 
 
 def _policy(file: Path | None, group_file: Path | None, project: str | None) -> tuple["Policy", str]:
+    from mergeguard.cli.policy_files import find_policy, whole_policy
     from mergeguard.evidence.drill.policy_map import STAND_IN
-    from mergeguard.setup.policy_audit import find_policy
-    from rules.group_policy import parse_group_policy
-    from rules.policy import parse_policy
 
-    path = file or find_policy(Path.cwd())
-    if group_file:
-        group = parse_group_policy(read_file(group_file), str(group_file))
-        policy = group.for_project([project] if project else [], read_file(path) if path else None)
-        return policy, f"{path} over {group_file}" if path else str(group_file)
-    if project:
+    if project and not group_file:
         raise MergeguardError(
             "`--project` only selects among a group policy's overrides.", "Add `--group-policy`."
         )
-    if path:
-        return parse_policy(read_file(path), str(path)), str(path)
-    return STAND_IN, "a sample policy (the defaults, and `mutation_gate`), since no .mergeguard.yml was found"
+    path = file or find_policy()
+    if not (path or group_file):
+        return (
+            STAND_IN,
+            "a sample policy (the defaults, and `mutation_gate`), since no .mergeguard.yml was found",
+        )
+    source = " over ".join(str(each) for each in (path, group_file) if each)
+    return whole_policy(path, group_file, [project] if project else []), source

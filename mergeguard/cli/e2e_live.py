@@ -76,10 +76,10 @@ def _run(console: Console, policy_file: Path | None, url: str | None, commit: st
     from msgspec import structs
 
     from autoheal.live import Surroundings, run_live
-    from mergeguard.setup.policy_audit import find_policy
+    from mergeguard.cli.policy_files import find_policy
     from rules.policy import POLICY_PATH, parse_policy
 
-    path = policy_file or find_policy(Path.cwd())
+    path = policy_file or find_policy()
     if path is None:
         raise MergeguardError(f"No {POLICY_PATH} was found.", "Run this in the checkout, or pass `--policy`.")
     live = parse_policy(read_file(path), str(path)).live

@@ -1,20 +1,7 @@
 """What a valid policy can still get wrong."""
 
-import os
-from pathlib import Path
-
-from rules.policy import POLICY_PATH, Policy
+from rules.policy import Policy
 from rules.settings.base import Level
-
-
-def find_policy(start: Path) -> Path | None:
-    """The policy file of the repository that `start` lies in."""
-    for folder in (start, *start.parents):
-        if (folder / POLICY_PATH).exists():
-            return Path(os.path.relpath(folder / POLICY_PATH, start))
-        if (folder / ".git").exists():
-            break
-    return None
 
 
 def policy_warnings(policy: Policy) -> list[str]:
