@@ -276,6 +276,24 @@ def test_on_premium_a_grant_to_the_agent_itself_is_found(sound):
     assert findings(sound) == ["failure branch.agents"]
 
 
+@pytest.mark.parametrize(
+    ("general", "own", "warns"),
+    [
+        ("warn", "block", True),
+        ("block", {"minimum_score": 95}, True),
+        ("off", "block", False),
+        ("block", "off", False),
+    ],
+)
+def test_offline_warns_of_an_agents_setting_that_a_retried_job_would_not_apply(new, general, own, warns):
+    written = {"gates": {"mutation_gate": general}, "agents": [{"id": 7, "gates": {"mutation_gate": own}}]}
+    (new.folder / ".mergeguard.yml").write_text(yaml.safe_dump(written))
+
+    said = new.run("doctor", "--offline").stdout
+
+    assert ("The agent 7 has its own `gates.mutation_gate`" in said) == warns
+
+
 def test_offline_shows_a_policy_laid_over_the_groups(new):
     (new.folder / "group.yml").write_text("max_rebases: 1\nprojects: {acme/shop: {mode: auto}}")
     (new.folder / ".mergeguard.yml").write_text("max_retries: 0")
