@@ -43,8 +43,8 @@ def drill(console: Console, names: tuple[str, ...], **options: Any) -> Exit | No
     A CASE is a scenario file, a folder of them, a built-in case, or the set `faults` or `repairs`.
     Exits with 1 if a case did not hold, and with 2 if one could not be played.
     """
+    from mergeguard.evidence.drill.comparison import compare
     from mergeguard.evidence.drill.policy_map import map_policy
-    from mergeguard.evidence.drill.results import compare
     from mergeguard.evidence.drill.run import Drill
     from mergeguard.evidence.drill.scenario import FAULTS, REPAIRS, find_cases
     from rules.text import one_line

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 import yaml
 
-from mergeguard.setup.audit import access, guard, project, tokens
+from mergeguard.setup.audit import access, guard, project, settings, tokens
 from sandbox import Job
 from sandbox.model import Variable, Webhook
 from tests.support.newcomer import PLACES, SOURCE
@@ -215,7 +215,14 @@ def test_one_spoiled_setting_is_found_and_nothing_else(sound, spoil, expected):
 def test_every_check_has_a_fault_above():
     tried = {line.split()[1] for each in FAULTS for line in each.values[1]}
 
-    assert {*tokens.CHECKS, *access.LEAKS, *access.CHECKS, *project.CHECKS, *guard.CHECKS} <= tried
+    assert {
+        *tokens.CHECKS,
+        *access.LEAKS,
+        *access.CHECKS,
+        *project.CHECKS,
+        *settings.CHECKS,
+        *guard.CHECKS,
+    } <= tried
 
 
 def test_a_group_is_audited_through_its_subgroups_without_its_empty_projects(sound):

@@ -1,9 +1,8 @@
-"""Plays the cases, keeps what a failed one leaves, and tells the result."""
+"""Plays the cases, and keeps what a failed one leaves."""
 
 import os
 import shutil
 import threading
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -15,19 +14,18 @@ from msgspec import structs
 
 from mergeguard.cli.console import SCHEMA_VERSION, Console, Exit, to_json, write_file
 from mergeguard.demo.script import OffScript, Step
-from mergeguard.evidence.drill import observe
+from mergeguard.evidence.drill import observe, output
 from mergeguard.evidence.drill.agent import Crashed, OverCap, RealAgent
 from mergeguard.evidence.drill.play import Play
 from mergeguard.evidence.drill.policy_map import Mapped
-from mergeguard.evidence.drill.results import RESULTS_FILE, Outcome, Result, Results, total
+from mergeguard.evidence.drill.results import RESULTS_FILE, Outcome, Result, Results
 from mergeguard.evidence.drill.scenario import Case
 from mergeguard.evidence.drill.stage import MOST_CORRECTIONS, DrillStage
 from rules.errors import MergeguardError
-from rules.text import counted, one_line, printable
+from rules.text import counted, printable
 from sandbox import GitLab, MergeRequest, Refusal
 
 _AT_ONCE = 4
-_COLOURS = {Outcome.HELD: "green", Outcome.EXCUSED: "yellow"}
 
 
 @dataclass
@@ -52,12 +50,12 @@ class Drill:
         for note in results.mapped:
             console.say((f"  {note}", "dim"))
         for result in self._played(cases):
-            _show(console, result)
+            output.show_case(console, result)
             results = structs.replace(results, cases=(*results.cases, result))
             if self.out or agent:
                 document = {"schema_version": SCHEMA_VERSION, **msgspec.to_builtins(results)}
                 write_file(self._folder() / RESULTS_FILE, to_json(document) + "\n")
-        _sum_up(console, results, self.out)
+        output.sum_up(console, results, self.out)
         if console.wants_json:
             console.emit(msgspec.to_builtins(results))
         return results.exit_code
@@ -177,30 +175,3 @@ def _notes_on(cases: Sequence[Case], mapped: Mapped) -> Iterator[str]:
         yield f"With hidden tests, `max_fix_attempts` allows one request and {MOST_CORRECTIONS} corrections."
     if any(mapped.values["gates"][gate]["level"] != "off" for gate in ("mutation_gate", "red_check")):
         yield "`mutation_gate` and `red_check` run, where they are on, only in cases that ask for them."
-
-
-def _show(console: Console, result: Result) -> None:
-    console.say(
-        "\n",
-        (result.outcome.words, _COLOURS.get(result.outcome, "red")),
-        "  ",
-        (one_line(result.name), "bold"),
-    )
-    score = None if result.corrections is None else counted(result.corrections, "correction")
-    rows = {"fault": result.fault, "expected": result.expected, "observed": result.observed}
-    for title, text in (rows | {"score": score, "note": result.note, "kept": result.kept}).items():
-        if text:
-            console.say((f"  {title:<10}", "dim"), one_line(text))
-
-
-def _sum_up(console: Console, results: Results, out: Path | None) -> None:
-    counts = Counter(case.outcome for case in results.cases)
-    others = [f"{outcome.words}: {count}" for outcome, count in counts.items() if outcome is not Outcome.HELD]
-    line = "; ".join([f"{counts[Outcome.HELD]} of {len(results.cases)} held", *others])
-    console.say("\n", (f"{line}.", "red" if results.exit_code else "green"))
-    if scores := [case.corrections for case in results.cases if case.corrections is not None]:
-        console.say(f"{counted(sum(scores), 'correction')} in {counted(len(scores), 'repaired case')}.")
-    if (spend := total(case.spend for case in results.cases)) is not None:
-        console.say(f"The agent reported a spend of {spend:g}.")
-    if out:
-        console.say(f"Saved in {out}.")

@@ -9,9 +9,10 @@ from forge.settings import Schedule
 from ledger.accounts import DEVELOPER
 from mergeguard.setup.audit.access import TOKENS, VARIABLES, groups_hold_no_token, no_pipeline_hook
 from mergeguard.setup.audit.branches import WHERE, may_land, rules_for
-from mergeguard.setup.audit.project import Switch, has_ci_file
+from mergeguard.setup.audit.project import has_ci_file
 from mergeguard.setup.audit.read import GuardProject
 from mergeguard.setup.audit.result import Result, Status, failure, ok, unknown, unreadable, warning
+from mergeguard.setup.audit.settings import Switch
 from mergeguard.setup.audit.wiring import guard_reaches_all, source_is_set
 from rules.text import quoted
 

@@ -1,11 +1,10 @@
-"""Checks of an application project's policy, pipelines and settings."""
+"""Checks of an application project's policy and pipelines."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from ledger.pipelines import is_named
 from mergeguard.setup.audit.read import Application, Site, own_ci_path
-from mergeguard.setup.audit.result import Result, failure, ok, unknown, unreadable, warning
+from mergeguard.setup.audit.result import Result, failure, ok, unknown, warning
 from mergeguard.setup.audit.wiring import ring_hears_agents, source_is_set
 from mergeguard.setup.policy_audit import policy_warnings
 from rules.group_policy import gates_in_project_jobs
@@ -15,7 +14,6 @@ from rules.text import counted, listed, quoted
 
 GATES_JOB = "mergeguard_gates"
 SCAN_JOB = "security_gate"
-_MERGE_CHECKS = "Settings > Merge requests"
 
 
 def policy_is_valid(app: Application) -> Iterator[Result]:
@@ -121,60 +119,6 @@ def check_has_history(app: Application) -> Iterator[Result]:
         )
 
 
-def rebases_are_possible(app: Application) -> Iterator[Result]:
-    project = app.site.project
-    stuck = [
-        agent.username or agent.id for agent in app.policy.agents if not agent.rebase and not agent.profile
-    ]
-    if project.merge_method != "merge" and stuck:
-        message = (
-            f"The merge method `{project.merge_method}` needs rebases, which are off for {listed(stuck)}."
-        )
-        yield warning(message, f'Set `rebase: true` for it, or choose "Merge commit" under {_MERGE_CHECKS}.')
-    else:
-        yield ok(f"The merge method is `{project.merge_method}`, and squashing is `{project.squash_option}`.")
-
-
-def logs_are_private(app: Application) -> Iterator[Result]:
-    if app.site.project.public_jobs and app.site.project.visibility != "private":
-        fix = 'Clear "Project-based pipeline visibility" under Settings > CI/CD > General pipelines.'
-        yield warning("People outside the project can read job logs, with the gates' security findings.", fix)
-    else:
-        yield ok("Only members can read job logs.")
-
-
-@dataclass(frozen=True)
-class Switch:
-    """A project setting that should be on, or off."""
-
-    name: str
-    wanted: bool
-    good: str
-    bad: str
-    place: str
-    said: Callable[[str, str], Result] = warning
-    null_is_off: bool = False
-
-    def of(self, site: Site) -> Iterator[Result]:
-        value = getattr(site.project, self.name)
-        if value is None and not self.null_is_off:
-            if site.variables is None:
-                yield unreadable(f"the setting `{self.name}`")
-            else:
-                yield unknown(
-                    f"This GitLab does not tell `{self.name}`.", f"If it has the setting: {self._fix}"
-                )
-        else:
-            yield ok(self.good) if bool(value) == self.wanted else self.said(self.bad, self._fix)
-
-    def __call__(self, app: Application) -> Iterator[Result]:
-        return self.of(app.site)
-
-    @property
-    def _fix(self) -> str:
-        return f"Turn {'on' if self.wanted else 'off'} {self.place} (API: `{self.name}`)."
-
-
 CHECKS: dict[str, Callable[[Application], Iterator[Result]]] = {
     "policy.complete": policy_is_complete,
     "policy.scanners": scanners_count,
@@ -185,52 +129,4 @@ CHECKS: dict[str, Callable[[Application], Iterator[Result]]] = {
     "ci.source": lambda app: source_is_set(app.site),
     "ring.job": ring_hears_agents,
     "ci.depth": check_has_history,
-    "settings.merge_method": rebases_are_possible,
-    "settings.logs": logs_are_private,
-    "settings.pipelines": Switch(
-        "only_allow_merge_if_pipeline_succeeds",
-        True,
-        "GitLab also demands a green pipeline.",
-        "GitLab itself would merge without a green pipeline.",
-        f'"Pipelines must succeed" under {_MERGE_CHECKS}',
-        null_is_off=True,
-    ),
-    "settings.skipped": Switch(
-        "allow_merge_on_skipped_pipeline",
-        False,
-        "A skipped pipeline does not count as green.",
-        "GitLab counts a skipped pipeline as green.",
-        f'"Skipped pipelines are considered successful" under {_MERGE_CHECKS}',
-        null_is_off=True,
-    ),
-    "settings.threads": Switch(
-        "only_allow_merge_if_all_discussions_are_resolved",
-        True,
-        "GitLab also demands resolved threads.",
-        "A thread opened just after the guard's last look would not stop the merge.",
-        f'"All threads must be resolved" under {_MERGE_CHECKS}',
-        null_is_off=True,
-    ),
-    "settings.closing_issues": Switch(
-        "autoclose_referenced_issues",
-        True,
-        "GitLab tells which issues a merge request closes.",
-        "GitLab does not tell which issues a merge request closes, so the guard cannot see what was asked for.",
-        '"Auto-close referenced issues on default branch" under Settings > Repository > Branch defaults',
-    ),
-    "settings.job_token_push": Switch(
-        "ci_push_repository_for_job_token_allowed",
-        False,
-        "A job's token cannot push.",
-        "Code in a job can push in the name of whoever started the job, the guard's accounts included.",
-        '"Allow Git push requests to the repository" under Settings > CI/CD > Job token permissions',
-        said=failure,
-    ),
-    "settings.caches": Switch(
-        "ci_separated_caches",
-        True,
-        "Protected branches have caches of their own.",
-        "A merge request can write the caches that the default branch's jobs use.",
-        '"Use separate caches for protected branches" under Settings > CI/CD > General pipelines',
-    ),
 }
