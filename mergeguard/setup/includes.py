@@ -14,6 +14,7 @@ CI_PATH = ".gitlab-ci.yml"
 JOBS_PATH = ".gitlab/mergeguard.yml"
 COPIES = ".gitlab/mergeguard"
 SOURCE_VARIABLE = "MERGEGUARD_INSTALL_FROM"
+_TEMPLATES = Path(__file__).resolve().parents[2] / "templates"
 _PINNED = re.compile(r"git\+\w+://.+@[0-9a-f]{40,64}|.+\.whl(#sha256=[0-9a-f]{64})?|\$\{?\w+\}?")
 _SAFE = re.compile(r"[A-Za-z0-9_./:@%+=#~${}-]+")
 
@@ -81,7 +82,4 @@ def _installed_from() -> str | None:
 
 
 def _template(name: str) -> str:
-    """A wheel has them inside the package, and a checkout beside it."""
-    package = Path(__file__).resolve().parents[1]
-    folder = package / "templates" if (package / "templates").is_dir() else package.parent / "templates"
-    return (folder / f"{name}.yml").read_text(encoding="utf-8")
+    return (_TEMPLATES / f"{name}.yml").read_text(encoding="utf-8")

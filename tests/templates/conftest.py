@@ -1,9 +1,6 @@
-import json
 import shutil
-from importlib.resources import files
 
 import pytest
-from jsonschema import Draft7Validator
 
 from sandbox import GitLab
 from tests.support.ci_local import require_ci_local
@@ -36,9 +33,3 @@ def company(team, tool, tmp_path):
     yield Company(team, tool, tmp_path / "ci")
     assert list((tmp_path / "ci/tmp").glob("mergeguard-*/pyvenv.cfg")) == []
     shutil.rmtree(tmp_path / "ci")
-
-
-@pytest.fixture(scope="session")
-def schema():
-    vendored = files("check_jsonschema.builtin_schemas.vendor") / "gitlab-ci.json"
-    return Draft7Validator(json.loads(vendored.read_text(encoding="utf-8")))

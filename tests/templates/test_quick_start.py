@@ -60,7 +60,7 @@ def test_from_an_empty_group_to_an_agents_merge_request_merged(gitlab, tool, tmp
 
 @pytest.mark.parametrize("options", [[], ["--components", "tools/mergeguard@v1"]])
 def test_what_init_writes_is_valid_and_gives_the_templates_inputs_that_they_take(
-    gitlab, tmp_path, schema, options
+    gitlab, tmp_path, ci_schema, options
 ):
     new = Newcomer(gitlab, tmp_path)
     new.init_guard("--yes", "--shards", "3", *options)
@@ -73,7 +73,7 @@ def test_what_init_writes_is_valid_and_gives_the_templates_inputs_that_they_take
     documents = [document for text in texts for document in yaml.safe_load_all(text)]
 
     for document in documents:
-        schema.validate(document)
+        ci_schema.validate(document)
     entries = [entry for document in documents for entry in document.get("include", ()) if "inputs" in entry]
     assert len(entries) == 3
     for entry in entries:

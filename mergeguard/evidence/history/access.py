@@ -74,8 +74,6 @@ def open_reading(
     group_policy: Path | None = None,
 ) -> Reading:
     """The first token that works does the reading. The guard's own two also say whose markers count."""
-    if not (projects or group):
-        raise MergeguardError("No project is named.", "Pass `--project`.")
     scope = Scope(
         projects,
         group,

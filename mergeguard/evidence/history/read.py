@@ -13,7 +13,6 @@ from ledger.read.project import ProjectState
 from ledger.read.pushes import with_harmless_marked
 from mergeguard.evidence.history.stories import FullStory, IncidentStory, Story, ended_at
 
-APPROVED = "approved this merge request"
 _LATE_EVENTS = timedelta(minutes=5)
 _MOST_PIPELINES = 100
 _BRANCH_SOURCES = ("push", "schedule", "web")
@@ -22,9 +21,6 @@ _BRANCH_SOURCES = ("push", "schedule", "web")
 class History:
     def __init__(self, state: ProjectState) -> None:
         self.state = state
-
-    def story(self, mr: MergeRequest) -> Story:
-        return self.story_from(mr, self.work(mr), self.state.reader.merge_request_notes(mr.iid))
 
     def story_from(self, mr: MergeRequest, work: Authorship, notes: tuple[Note, ...]) -> Story:
         speakers = (note.author for note in notes if looks_like_answer(note))
@@ -36,7 +32,7 @@ class History:
         own = [each for each in listed if each.project_id in (None, mr.project_id)]
         landed = mr.landed_sha if mr.state == "merged" else None
         return FullStory(
-            story=self.story(mr),
+            story=self.story_from(mr, self.work(mr), reader.merge_request_notes(mr.iid)),
             issues=tuple(each for each in reader.closes_issues(mr.iid) if each.project_id == mr.project_id),
             label_events=tuple(reader.label_events(mr.iid)),
             runs=tuple(read_run(reader, each) for each in own[:_MOST_PIPELINES]),
@@ -102,7 +98,3 @@ class History:
         listed = self.state.reader.branch_pipelines(branch, _MOST_PIPELINES, sha=commit)
         own = sorted((each for each in listed if each.source in _BRANCH_SOURCES), key=lambda each: each.id)
         return tuple(read_run(self.state.reader, each) for each in own)
-
-
-def is_approval(note: Note) -> bool:
-    return note.system and note.body.startswith(APPROVED)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from forge.facts import Issue, Job, LabelEvent, MergeRequest, Note
+from forge.facts import Issue, Job, LabelEvent, MergeRequest, Note, User
 from ledger.accounts import Accounts
 from ledger.attempts import Attempts, attempts_in
 from ledger.incidents import Incident
@@ -75,6 +75,10 @@ class IncidentStory(Struct, frozen=True, kw_only=True):
 def ended_at(mr: MergeRequest) -> datetime | None:
     """Old servers leave out the time of some merges."""
     return {"merged": mr.merged_at or mr.updated_at, "closed": mr.closed_at or mr.updated_at}.get(mr.state)
+
+
+def ended_by(mr: MergeRequest) -> User | None:
+    return (mr.merge_user or mr.merged_by) if mr.state == "merged" else mr.closed_by
 
 
 def concluded_jobs(runs: tuple[Run, ...]) -> list[Job]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from forge.facts import Issue, MergeRequest
 from ledger.answers import Choice, written_answers
 from ledger.pushes import Whose
-from mergeguard.evidence.history.stories import Story, ended_at
+from mergeguard.evidence.history.stories import Story, ended_at, ended_by
 from mergeguard.evidence.report.model import Extra, Link, Need
 from mergeguard.jobs.merge_guard import CLEARS_SOON
 from rules.policy import Mode, Policy
@@ -43,7 +43,7 @@ def link_to(subject: MergeRequest | Issue, project: str) -> Link:
 def outcome_of(story: Story, project: str, policy: Policy, now: datetime) -> Outcome:
     mr, record, link = story.mr, story.record, link_to(story.mr, project)
     current = record if record and record.head == mr.sha else None
-    ender = (mr.merge_user or mr.merged_by) if mr.state == "merged" else mr.closed_by
+    ender = ended_by(mr)
     past = (each for each in record.verdicts if each.verdict is not Verdict.IGNORE) if record else ()
     is_guards = story.work.whose in (Whose.AGENT, Whose.UNPROVEN)
     return Outcome(

@@ -21,13 +21,13 @@ from ledger.markers import (
     recorded,
 )
 from ledger.pipelines import Run, is_named
-from mergeguard.evidence.history.read import is_approval
 from mergeguard.evidence.history.stories import (
     FullStory,
     IncidentStory,
     Story,
     concluded_jobs,
     ended_at,
+    ended_by,
     is_deploy,
 )
 from rules.policy import Policy
@@ -60,7 +60,7 @@ def merge_request_steps(full: FullStory, policy: Policy) -> list[Step]:
 def incident_steps(story: IncidentStory, accounts: Accounts, policy: Policy) -> list[Step]:
     incident, issue = story.incident, story.incident.issue
     ref, opened = Ref("issue", str(issue.iid)), incident.opened
-    filed = (ref, f"filed for {listed(opened.jobs)} on", _branch(opened.branch), "at", _commit(opened.commit))
+    filed = (ref, f"filed for {listed(opened.jobs)} on", quoted(opened.branch), "at", _commit(opened.commit))
     steps = [
         *(step for step in _job_steps(story.failed, policy) if step.kind != "deploy"),
         Step(issue.created_at, "incident", filed, issue.web_url),
@@ -84,7 +84,7 @@ def _steps_of(full: FullStory, policy: Policy) -> Iterator[Step]:
     for push in story.work.pushes:
         did = "rebased it to" if push.harmless and push.before else "pushed"
         yield Step(push.at, "push", (f"{one_line(push.username)} {did}", _commit(push.after or "")))
-    branches = (Ref("branch", mr.source_branch), "into", _branch(mr.target_branch))
+    branches = (Ref("branch", mr.source_branch), "into", quoted(mr.target_branch))
     yield Step(mr.created_at, "open", (ref, f"by {one_line(mr.author.username)},", *branches), mr.web_url)
     yield from _job_steps(full.runs, policy)
     yield from _note_steps(ref, story.notes, story.accounts, policy)
@@ -96,7 +96,7 @@ def _steps_of(full: FullStory, policy: Policy) -> Iterator[Step]:
             did = "added" if event.action == "add" else "removed"
             yield Step(event.created_at, "label", (ref, f"{who} {did} {quoted(event.label.name)}"))
     if end := ended_at(mr):
-        user = (mr.merge_user or mr.merged_by) if mr.state == "merged" else mr.closed_by
+        user = ended_by(mr)
         who = "the guard" if story.merged_by_guard else one_line(user.username) if user else "somebody"
         landed = ("as", _commit(mr.landed_sha or "")) if mr.state == "merged" else ()
         yield Step(end, "merge" if landed else "close", (ref, f"by {who}", *landed))
@@ -173,7 +173,7 @@ def _said(ref: Ref, note: Note, accounts: Accounts, policy: Policy) -> Iterator[
     answers = written_answers([note], accounts, policy.approval.role.access_level)
     for answer in answers:
         yield Step(at, "answer", (ref, f"{who}: {answer.choice} {quoted(answer.name)}"))
-    if is_approval(note):
+    if note.system and note.body.startswith("approved this merge request"):
         yield Step(at, "answer", (ref, f"{who} approved"))
     elif note.system and note.body.startswith(_WORTH_TELLING) and note.author.id != accounts.merger:
         yield Step(at, "edit", (ref, f"{who} {_quote(note.body.partition(' from ')[0].replace('**', ''))}"))
@@ -188,7 +188,3 @@ def _quote(text: str) -> str:
 
 def _commit(sha: str) -> Ref:
     return Ref("commit", sha)
-
-
-def _branch(name: str) -> str:
-    return quoted(name)
