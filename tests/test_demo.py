@@ -8,7 +8,10 @@ import pytest
 
 from mergeguard.demo import chapters, shop
 from mergeguard.demo.script import Chapter
+from mergeguard.demo.shell import Shell
+from mergeguard.demo.stage import open_stage
 from tests.support.cli import CONSOLE_SCRIPT, mergeguard
+from tests.support.stage import run_in_this_process
 
 RESULTS = {
     "good": ["green", "merged"],
@@ -17,7 +20,24 @@ RESULTS = {
     "person": ["green", "ignore"],
     "extra": ["green", "hold", "merged"],
     "hollow": ["red", "refuse", "request", "green", "merged"],
+    "live": [
+        "green",
+        "green",
+        "merged",
+        "red",
+        "incident",
+        "request",
+        "revert",
+        "green",
+        "merged",
+        "green",
+        "resolve",
+        "close",
+    ],
+    "tasks": ["filed", "green", "merged", "blocked", "green", *["filed", "green", "merged", "green"] * 2],
 }
+# Between them, these start every kind of program that the demo has.
+IN_REAL_PROCESSES = ("good", "hollow", "live")
 
 
 @pytest.fixture
@@ -44,7 +64,13 @@ def awkward_machine(tmp_path):
 
 
 def test_the_story_plays_whatever_the_machine_is_set_to_and_leaves_nothing_behind(awkward_machine, tmp_path):
-    command = [CONSOLE_SCRIPT, "demo", "--format", "json"]
+    command = [
+        CONSOLE_SCRIPT,
+        "demo",
+        "--format",
+        "json",
+        *(f"--chapter={name}" for name in IN_REAL_PROCESSES),
+    ]
     done = subprocess.run(command, cwd=tmp_path, env=awkward_machine, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr
@@ -53,10 +79,25 @@ def test_the_story_plays_whatever_the_machine_is_set_to_and_leaves_nothing_behin
         chapter["name"]: [step["result"] for step in chapter["steps"] if step["result"]]
         for chapter in story["chapters"]
     }
-    assert {name: results[name] for name in RESULTS} == RESULTS
+    assert results == {name: RESULTS[name] for name in IN_REAL_PROCESSES}
     assert "scripted" in story["notice"]
     assert "stand-in" in story["notice"]
     assert list((tmp_path / "temporary files").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "chapter",
+    [each for each in chapters.CHAPTERS if each.name not in IN_REAL_PROCESSES],
+    ids=lambda each: each.name,
+)
+def test_each_other_chapter_ends_as_the_story_expects(chapter, monkeypatch):
+    monkeypatch.setattr(Shell, "run", run_in_this_process)
+    steps = []
+
+    with open_stage(steps.append) as stage:
+        chapter.play(stage)
+
+    assert [step.result for step in steps if step.result] == RESULTS[chapter.name]
 
 
 def test_a_verdict_that_the_story_does_not_expect_is_printed_and_fails_the_demo(monkeypatch):

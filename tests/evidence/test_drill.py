@@ -12,9 +12,11 @@ from mergeguard.demo.shell import Shell
 from mergeguard.evidence.drill import hidden
 from mergeguard.evidence.drill.agent import Crashed, OverCap, RealAgent, Usage
 from mergeguard.evidence.drill.policy_map import map_policy
+from mergeguard.evidence.drill.run import Drill
 from mergeguard.evidence.drill.scenario import as_saved, find_cases
 from rules.policy import parse_policy
 from tests.support.cli import CONSOLE_SCRIPT, mergeguard
+from tests.support.stage import run_in_this_process
 
 POLICY = {
     "agents": [4711],
@@ -46,8 +48,13 @@ IGNORED = {
 
 
 @pytest.fixture
-def drill(tmp_path):
-    def run(*arguments, policy=None, agent=None, out="out", env=None, output="json"):
+def drill(tmp_path, monkeypatch):
+    """Without `processes`, the guard runs inside the test, and so the cases take turns."""
+
+    def run(*arguments, policy=None, agent=None, out="out", env=None, output="json", processes=False):
+        if not processes:
+            monkeypatch.setattr(Shell, "run", run_in_this_process)
+            monkeypatch.setattr(Drill, "_played", lambda drill, cases: map(drill._play, cases))
         (tmp_path / ".mergeguard.yml").write_text(yaml.safe_dump(POLICY | (policy or {})))
         if agent:
             (tmp_path / "agent.py").write_text(AGENT.replace("BODY", agent))
@@ -118,7 +125,8 @@ def test_a_reviewed_known_limitation_excuses_only_its_own_failure(drill, tmp_pat
     (tmp_path / "known.yml").write_text("\ufeff" + yaml.safe_dump(failing | note), newline="\r\n")
     (tmp_path / "other.json").write_text(json.dumps(failing))
 
-    alone, both = drill("known.yml"), drill("known.yml", "other.json", out="second")
+    both = drill("known.yml", "other.json", out="second", processes=True)
+    alone = drill("known.yml")
 
     assert (alone.exit_code, outcomes(alone)) == (0, {"known": "known_limitation"})
     assert (both.exit_code, outcomes(both)["other"]) == (1, "did_not_hold")

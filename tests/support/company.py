@@ -22,6 +22,8 @@ AWKWARD_VARIABLES = {"PYTHONPATH": ".", "PIP_CONFIG_FILE": "$CI_PROJECT_DIR/pip.
 class Tool:
     wheels: Path
     source: str
+    wheel: Path
+    """For a job that has no cache: it spares that job the build."""
     cache: Path | None = None
     first_run: object = None
 
@@ -32,7 +34,7 @@ class Company:
     def __init__(self, team, tool, folder):
         self.team, self.tool = team, tool
         self.ci = CiLocal(folder, tool.wheels, tool.cache)
-        self.guard = team.gitlab.add_project("acme/guard", files={"README.md": "The guard.\n"})
+        self.guard = team.gitlab.add_project("acme-guard/guard", files={"README.md": "The guard.\n"})
         self.guard.add_member(team.person_user, 40)
         self.guard.ci_pipeline_variables_minimum_override_role = "no_one_allowed"
         self.guard.ci = team.project.ci = lambda request: [] if request.source == "trigger" else None

@@ -6,7 +6,7 @@ from sandbox import GitLab
 from tests.support.ci_local import require_ci_local
 from tests.support.company import AWKWARD, AWKWARD_VARIABLES, GOOD, Company, Tool
 from tests.support.team import Team
-from tests.support.wheels import git_source, repack_dependencies
+from tests.support.wheels import build_wheel, git_source, repack_dependencies
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +16,7 @@ def tool(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tool")
     (wheels := folder / "wheels").mkdir()
     repack_dependencies(wheels, "hatchling")
-    tool = Tool(wheels, git_source(folder / "mergeguard"))
+    tool = Tool(wheels, git_source(folder / "mergeguard"), build_wheel(folder))
     with GitLab() as gitlab:
         company = Company(Team(gitlab), tool, folder / "ci")
         company.team.person.push("main", AWKWARD)

@@ -131,7 +131,9 @@ def test_a_refused_ring_is_a_warning_that_says_what_to_check(company):
         pytest.param("mr", None, "person_user", {}, False, id="a person's merge request"),
         pytest.param("main", "schedule", "person_user", {}, True, id="a scheduled live check"),
         pytest.param("main", "trigger", "agent_user", {}, False, id="a pipeline that a ring started"),
-        pytest.param("main", "schedule", "heal_bot", {"CI_PROJECT_PATH": "acme/guard"}, False, id="a sweep"),
+        pytest.param(
+            "main", "schedule", "heal_bot", {"CI_PROJECT_PATH": "acme-guard/guard"}, False, id="a sweep"
+        ),
     ],
 )
 def test_only_pipelines_that_matter_ring(team, company, subject, source, user, variables, rings):
@@ -181,7 +183,7 @@ def test_shards_stand_in_for_the_one_job_and_only_the_projects_own_merges(team, 
 
 def test_scans_get_a_job_of_their_own_that_fails_without_the_report(team, company):
     team.set_policy(gates={"security_gate": {"expected_reports": ["sast"]}})
-    company.set_up_application(scans="gl-sast-report.json")
+    company.set_up_application(scans="gl-sast-report.json", source=str(company.tool.wheel))
 
     ran = company.application_runs(company.agent_proposes(GOOD), "security_gate")
 
@@ -190,7 +192,7 @@ def test_scans_get_a_job_of_their_own_that_fails_without_the_report(team, compan
 
 
 def test_the_pages_job_publishes_the_report_even_if_one_project_cannot_be_read(team, company):
-    inputs = {"source": company.tool.source, "projects": "acme/shop, acme/gone"}
+    inputs = {"source": str(company.tool.wheel), "projects": "acme/shop, acme/gone"}
     ci_file = json.dumps({"include": [{"local": "templates/report.yml", "inputs": inputs}]})
     company.guard.as_user(team.person_user).push("main", {".gitlab-ci.yml": ci_file})
 
