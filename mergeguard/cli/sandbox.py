@@ -7,7 +7,14 @@ from mergeguard.cli.console import SCHEMA_VERSION, Console, command
 
 @command("sandbox")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port.  [default: any free one]")
-def sandbox(console: Console, port: int) -> None:
+@click.option(
+    "--gitlab-version",
+    type=click.Choice(["17.11", "18.11", "19"]),
+    default="18.11",
+    show_default=True,
+    help="The release to act as.",
+)
+def sandbox(console: Console, port: int, gitlab_version: str) -> None:
     """Serve a GitLab stand-in on loopback until stopped."""
     import json
     import signal
@@ -19,7 +26,7 @@ def sandbox(console: Console, port: int) -> None:
     stopped = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopped.set())
-    with GitLab(port=port) as gitlab:
+    with GitLab(port=port, version=gitlab_version) as gitlab:
         connection = start(gitlab).connection
         # Printed past the console, which would mask these made-up tokens.
         click.echo(
