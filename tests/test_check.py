@@ -150,3 +150,14 @@ def test_the_sandbox_command_starts_with_one_to_merge_and_one_to_fix():
     ]
     assert [(action["merge_request"], action["action"]) for action in healed] == [(2, "request")]
     assert server.returncode == 0
+
+
+def test_a_projects_own_jobs_accept_a_policy_that_only_the_groups_completes(repo):
+    own = "orchestrator: true\ngates: {task_files: {require_task: true}}\n"
+    repo.change({".mergeguard.yml": own, "job.log": ""}, {"README.md": "# shop\n"})
+
+    assert repo.check().exit_code == 0
+    assert mergeguard("triage", "job.log", cwd=repo.path).exit_code == 0
+    assert mergeguard("init", "--dry-run", cwd=repo.path).exit_code == 0
+    assert "has no live checks" in mergeguard("e2e-live", cwd=repo.path).stderr
+    assert "pass `--group-policy`" in mergeguard("doctor", "--offline", cwd=repo.path).stderr

@@ -23,7 +23,8 @@ class Orchestrator(Healer):
         """The guard merges meanwhile, and a closed issue must not be read against the task files from before."""
         for _ in range(_MOST_READINGS):
             state, branch = self.state, self.state.default_branch
-            steps = self._steps() if state.policy.orchestrator.enabled else []
+            # A group policy can turn it on in a project that lists no agent.
+            steps = self._steps() if state.policy.orchestrator.enabled and state.policy.task_agent else []
             if not steps or state.mirror.tip_on_server(branch) == state.tips[branch]:
                 return steps
             self.state = state.fresh()

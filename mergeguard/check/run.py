@@ -16,7 +16,7 @@ from mergeguard.check.ci_job import CiJob, current_ci_job
 from mergeguard.cli.console import read_file
 from rules.documents import decode
 from rules.errors import MergeguardError
-from rules.policy import POLICY_PATH, Policy, parse_policy
+from rules.policy import POLICY_PATH, Policy, parse_own_policy, parse_policy
 from rules.reverts import incident_of
 from rules.text import listed, quoted
 from rules.words import GateResult, Outcome
@@ -92,7 +92,7 @@ def _policy(file: Path | None, repository: LocalRepository, base: str) -> tuple[
     content = repository.tree_at(base).read(POLICY_PATH)
     if content is None:
         return Policy(), f"the defaults ({base} has no {POLICY_PATH})"
-    return parse_policy(content), f"{POLICY_PATH} on {base}"
+    return parse_own_policy(content), f"{POLICY_PATH} on {base}"
 
 
 def _in_job(change: Change, job: CiJob, policy: Policy) -> Change:

@@ -77,12 +77,12 @@ def _run(console: Console, policy_file: Path | None, url: str | None, commit: st
 
     from autoheal.live import Surroundings, run_live
     from mergeguard.cli.policy_files import find_policy
-    from rules.policy import POLICY_PATH, parse_policy
+    from rules.policy import POLICY_PATH, parse_own_policy
 
     path = policy_file or find_policy()
     if path is None:
         raise MergeguardError(f"No {POLICY_PATH} was found.", "Run this in the checkout, or pass `--policy`.")
-    live = parse_policy(read_file(path), str(path)).live
+    live = parse_own_policy(read_file(path), str(path)).live
     if commit and not live.commit:
         raise MergeguardError(
             "The policy does not say where the deployed commit is told.", "Set `live.commit`."

@@ -22,10 +22,10 @@ def triage(console: Console, log: str, policy_file: Path | None, failure_reason:
 
     from autoheal import triage as reader
     from mergeguard.cli.policy_files import find_policy
-    from rules.policy import Policy, parse_policy
+    from rules.policy import Policy, parse_own_policy
 
     path = policy_file or find_policy()
-    policy = parse_policy(read_file(path), str(path)) if path else Policy()
+    policy = parse_own_policy(read_file(path), str(path)) if path else Policy()
     found = reader.triage(_read_log(log), policy, failure_reason=failure_reason.strip().lower())
     if console.wants_json:
         fields = structs.asdict(found)

@@ -14,7 +14,7 @@ from mergeguard.setup.includes import CI_PATH, JOBS_PATH, Includes
 from mergeguard.setup.proposals import Proposals
 from mergeguard.setup.server import SETUP_TOKEN, Operator, project_path
 from rules.errors import MergeguardError
-from rules.policy import POLICY_PATH, Policy, parse_policy
+from rules.policy import POLICY_PATH, Policy, parse_own_policy, parse_policy
 from rules.text import quoted
 
 
@@ -58,7 +58,7 @@ class RepositoryPlan:
     def _policy(self, mode: str | None, agents: tuple[str, ...], jobs: tuple[str, ...], ci: CiFile) -> Policy:
         """One that exists is never rewritten."""
         if (old := self.folder.read(POLICY_PATH)) is not None:
-            policy = parse_policy(old)
+            policy = parse_own_policy(old)
             self.files.append(File(POLICY_PATH, "", Fate.SAME))
             named = {self._agent(name).id for name in agents}
             if (

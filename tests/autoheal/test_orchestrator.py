@@ -313,3 +313,12 @@ def test_a_merge_during_the_run_raises_no_false_alarm(team, issue):
     mr = team.agent_opens(work, title="Add a part", description="Closes #1")
     team.gitlab.before("GET", r"/issues$", lambda: team.project.as_user(team.merge_bot).merge(mr))
     orchestrate(team, writes=FILED)
+
+
+@pytest.mark.parametrize(("has_agent", "writes"), [(True, FILED), (False, [])])
+def test_the_agents_and_the_switch_may_stand_in_the_group_policy(team, tmp_path, has_agent, writes):
+    group = {"orchestrator": True, "agents": team.policy.pop("agents")[:has_agent]}
+    (tmp_path / "group.yml").write_text(json.dumps(group))
+    plan_work(team, *CHAIN)
+
+    orchestrate(team, "--group-policy", tmp_path / "group.yml", writes=writes)

@@ -85,6 +85,8 @@ fault("one account for both", lambda it: it.environment.update({HEAL: it.merge_b
 fault("misspelt policy", lambda it: policy(it, mood="auto"), "failure policy.valid")
 fault("no policy", lambda it: push(it, it.shop, {".mergeguard.yml": None}), "warning policy.valid")
 fault("broken lock", lambda it: policy(it, gates={"human_only_files": "off"}), "failure policy.valid")
+fault("orchestrator completed by the group", lambda it: (policy(it, orchestrator=True),
+      group_policy(it, gates={"task_files": {"folder": "tasks"}})))
 fault("no owners", lambda it: policy(it, owners=[]), "warning policy.complete")
 fault("scanner not required", lambda it: policy(it, gates={"security_gate": {"expected_reports": ["sast"]}}),
       "warning policy.scanners")

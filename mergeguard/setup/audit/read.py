@@ -17,7 +17,7 @@ from mergeguard.setup.server import Operator
 from mergeguard.sweep import names_of
 from rules.errors import DocumentError
 from rules.group_policy import GroupPolicy
-from rules.policy import POLICY_PATH, Policy, parse_policy
+from rules.policy import POLICY_PATH, Policy, parse_own_policy, parse_policy
 
 _RECENT_PIPELINES = 10
 
@@ -110,8 +110,8 @@ class Inspector:
     ) -> Application:
         content, policy, own, error = self.file(project, POLICY_PATH), Policy(), Policy(), None
         try:
-            own = parse_policy(content or b"")
-            policy = group.for_project(names_of(project), content) if group else own
+            own = parse_own_policy(content or b"")
+            policy = group.for_project(names_of(project), content) if group else parse_policy(content or b"")
         except DocumentError as refusal:
             error = refusal
         return Application(
