@@ -17,7 +17,14 @@ from mergeguard.setup import generated
 from mergeguard.setup.audit.branches import WHERE, may_land
 from mergeguard.setup.files import Fate, File, compared
 from mergeguard.setup.includes import CI_PATH, Includes
-from mergeguard.setup.server import TRIGGER_TOKEN, VARIABLE_ROLES, Operator, has_token
+from mergeguard.setup.server import (
+    PROTECTED_MERGE_REQUESTS,
+    PROTECTED_MERGE_REQUESTS_IN_API,
+    TRIGGER_TOKEN,
+    VARIABLE_ROLES,
+    Operator,
+    has_token,
+)
 from rules.errors import MergeguardError
 from rules.group_policy import GROUP_POLICY_PATH
 from rules.text import listed, quoted
@@ -142,10 +149,14 @@ class GuardPlan:
         version = self.operator.version or VARIABLE_ROLES
         wanted: dict[str, Any] = {_ROLE: "no_one_allowed"} if version >= VARIABLE_ROLES else {}
         wanted |= {"restrict_user_defined_variables": True} if version < _ROLE_STANDS_ALONE else {}
-        wanted |= {
-            "protect_merge_request_pipelines": False,
-            "ci_allow_fork_pipelines_to_run_in_parent_project": False,
-        }
+        wanted |= {"ci_allow_fork_pipelines_to_run_in_parent_project": False}
+        if PROTECTED_MERGE_REQUESTS <= version < PROTECTED_MERGE_REQUESTS_IN_API:
+            self.notes.append(
+                'Under Settings > CI/CD > Variables, turn off "Allow merge request pipelines to access protected '
+                "variables and runners\". This GitLab's API cannot."
+            )
+        else:
+            wanted |= {"protect_merge_request_pipelines": False}
         if self._project:
             # A setting that this server does not show cannot be changed either, but the role must be tried.
             now = {name: getattr(self._project, name) for name in wanted}

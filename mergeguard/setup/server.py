@@ -21,6 +21,9 @@ MAINTAINER = 40
 SAFE_TRIGGER = (18, 4)
 """From here on, a project that refuses all pipeline variables still accepts a trigger call."""
 VARIABLE_ROLES = (17, 1)
+PROTECTED_MERGE_REQUESTS = (18, 1)
+"""From here on, a setting can give protected variables to a merge request's pipeline."""
+PROTECTED_MERGE_REQUESTS_IN_API = (18, 10)
 
 
 @dataclass

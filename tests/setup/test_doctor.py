@@ -191,7 +191,8 @@ fault("agent in the guard's group", lambda it: it.gitlab.add_group("acme-guard",
 fault("merge account in the guard", lambda it: it.guard.add_member(it.merge_bot, 40), "failure guard.members")
 fault("trigger's owner left", lambda it: it.guard.triggers.update(dict.fromkeys(it.guard.triggers, it.agent)),
       "failure guard.trigger")
-fault("trigger on an old server", lambda it: put(it.gitlab, version="18.3.1"), "warning guard.trigger")
+fault("trigger on an old server", lambda it: put(it.gitlab, version="18.3.1"), "warning guard.trigger",
+      "unknown guard.merge_request_variables")
 fault("no schedule", lambda it: it.guard.schedules.clear(), "failure guard.schedule")
 fault("inactive schedule", lambda it: put(it.schedule, active=False), "failure guard.schedule")
 fault("schedule on another branch", lambda it: put(it.schedule, ref="old"), "failure guard.schedule")

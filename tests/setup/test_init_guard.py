@@ -165,3 +165,12 @@ def test_without_a_token_it_writes_the_files_here(new):
 
     paths = [each["path"] for each in ran.json["files"] if (new.folder / each["path"]).exists()]
     assert paths == [".gitlab-ci.yml", ".gitlab/mergeguard/guard.yml", "group-policy.yml"]
+
+
+@pytest.mark.parametrize(("version", "is_told"), [("17.11.0", False), ("18.4.0", True), ("18.10.0", False)])
+def test_a_setting_that_the_api_cannot_reach_is_left_to_the_operator(new, version, is_told):
+    new.gitlab.version = version
+
+    said = new.init_guard("--dry-run").stdout
+
+    assert ("This GitLab's API cannot" in said) == is_told

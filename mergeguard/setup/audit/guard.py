@@ -14,6 +14,7 @@ from mergeguard.setup.audit.read import GuardProject
 from mergeguard.setup.audit.result import Result, Status, failure, ok, unknown, unreadable, warning
 from mergeguard.setup.audit.settings import Switch
 from mergeguard.setup.audit.wiring import guard_reaches_all, source_is_set
+from mergeguard.setup.server import PROTECTED_MERGE_REQUESTS
 from rules.text import quoted
 
 _INIT = "Run `mergeguard init guard`."
@@ -103,6 +104,13 @@ def refuses_pipeline_variables(guard: GuardProject) -> Iterator[Result]:
         yield warning("Whoever may run the guard's pipeline can pass variables to it.", fix)
 
 
+def merge_requests_get_no_token(guard: GuardProject) -> Iterator[Result]:
+    if guard.version and guard.version < PROTECTED_MERGE_REQUESTS:
+        yield ok(_MERGE_REQUEST_VARIABLES.good)
+    else:
+        yield from _MERGE_REQUEST_VARIABLES.of(guard.site)
+
+
 def has_no_untrusted_member(guard: GuardProject) -> Iterator[Result]:
     if guard.is_application:
         return
@@ -186,7 +194,7 @@ CHECKS: dict[str, Callable[[GuardProject], Iterator[Result]]] = {
     "guard.tokens": tokens_are_protected,
     "guard.groups": lambda guard: groups_hold_no_token(guard.site),
     "guard.pipeline_variables": refuses_pipeline_variables,
-    "guard.merge_request_variables": lambda guard: _MERGE_REQUEST_VARIABLES.of(guard.site),
+    "guard.merge_request_variables": merge_requests_get_no_token,
     "guard.forks": lambda guard: _FORK_PIPELINES.of(guard.site),
     "guard.members": has_no_untrusted_member,
     "guard.trigger": trigger_works,

@@ -74,6 +74,7 @@ class GuardProject:
     site: Site
     now: datetime
     is_application: bool
+    version: tuple[int, int] | None
     has_safe_trigger: bool
     agents: dict[int, str]
     applications: list[settings.Settings]
@@ -143,6 +144,7 @@ class Inspector:
             unserved=self._unserved(site, applications),
             now=self.operator.transport.now(),
             is_application=is_application,
+            version=self.operator.version,
             has_safe_trigger=self.operator.has_safe_trigger,
             agents=agents,
             triggers=triggers,
