@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import chain
 
 from msgspec import Struct
 
 from forge.git import Commit, Repository, path_text
+from rules.caching import cached_property
 
 MAX_LINE_DIFF_BYTES = 4 * 1024 * 1024
 _RAW_OPTIONS = ("-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
@@ -58,6 +58,7 @@ class Tree:
     @cached_property
     def entries(self) -> dict[str, Entry]:
         entries = {}
+        self.repository.prefetch_trees(self.id)
         for row in self.repository.run("ls-tree", "-r", "-z", "--full-tree", self.id).split(b"\0")[:-1]:
             facts, _, path = path_text(row).partition("\t")
             mode, _, object_id = facts.split()
@@ -161,6 +162,7 @@ class Diff:
         return range(1, content.count(b"\n") + unfinished + 1)
 
     def _diff_tree(self, *options: str) -> bytes:
+        self.repository.prefetch_trees(self.base.id, self.head.id)
         return self.repository.run("diff-tree", *_RAW_OPTIONS, *options, self.base.id, self.head.id)
 
 

@@ -110,6 +110,9 @@ class Repository:
             for at in range(0, len(fields), 4)
         )
 
+    def prefetch_trees(self, *ids: str) -> None:
+        """Call before reading the trees of many commits. A full clone has them already."""
+
     def prefetch(self, blob_ids: Iterable[str]) -> None:
         """Call before reading many blobs: it costs one round trip instead of one for each."""
         if wanted := sorted({blob_id for blob_id in blob_ids if blob_id not in self._sizes}):

@@ -1,10 +1,11 @@
-"""The guard's own view of a project: a bare, partial fetch. File contents arrive only when they are read."""
+"""The guard's own view of a project: a bare fetch of commits alone. Trees and files arrive when they are read."""
 
 import base64
+import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,12 @@ from rules.masking import never_show
 
 _OLDEST_GIT = (2, 38)
 _OBJECT_ID = re.compile("[0-9a-f]{40,64}")
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--filter=blob:none")
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
+_COMMITS_ALONE = "--filter=tree:0"
+_NO_FILES = "--filter=blob:none"
+_BRANCHES = "+refs/heads/*:refs/heads/*"
+_MOST_SINGLE_TREES = 200
+"""Each comes whole. Past this many, the history's trees come cheaper together, as differences."""
 
 
 class Merged(Struct, frozen=True):
@@ -26,9 +32,17 @@ class Merged(Struct, frozen=True):
 
 
 class Mirror(Repository):
+    def __init__(self, directory: Path, environment: Mapping[str, str]) -> None:
+        super().__init__(directory, environment)
+        self._with_trees: set[str] = set()
+        self._has_all_trees = False
+        self._merge_bases: dict[tuple[str, str], str | None] = {}
+
     def fetch_branches(self) -> dict[str, str]:
         """Brings every branch up to date, and returns their tips."""
-        self.run(*_FETCH, "--prune", "origin", "+refs/heads/*:refs/heads/*")
+        self.run(
+            *_FETCH, _NO_FILES if self._has_all_trees else _COMMITS_ALONE, "--prune", "origin", _BRANCHES
+        )
         rows = self.text("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").split(
             "\n"
         )
@@ -39,25 +53,62 @@ class Mirror(Repository):
         rows = (row.partition("\t") for row in self.text("ls-remote", "--heads", "origin", ref).split("\n"))
         return next((sha for sha, _, name in rows if name == ref), None)
 
+    def prefetch_trees(self, *ids: str) -> None:
+        wanted = set(ids) - self._with_trees
+        if self._has_all_trees or not wanted:
+            return
+        if len(self._with_trees) + len(wanted) > _MOST_SINGLE_TREES:
+            # With no refspec to write to, the branches stay where this run has seen them.
+            tips = self.run("for-each-ref", "--format=%(objectname)", "refs/heads")
+            self.run(*_FETCH, _NO_FILES, "--refetch", "--stdin", "origin", stdin=tips)
+            self._has_all_trees = True
+        else:
+            self._download(sorted(set(self._trees_of(*wanted))))
+            self._with_trees |= wanted
+
     def obtain(self, sha: str) -> bool:
-        """A commit that no branch may hold any more. git fetches it by itself if the server still has it."""
-        return bool(_OBJECT_ID.fullmatch(sha)) and self.commit_id(sha) is not None
+        """A commit that no branch may hold any more, if the server still has it."""
+        if not _OBJECT_ID.fullmatch(sha):
+            return False
+        # git would fetch a missing commit by itself, but with every tree of its history.
+        lookup = ("rev-list", "--no-walk", "--missing=allow-any", "--ignore-missing", sha, "--")
+        if not self.text(*lookup):
+            self.attempt(*_FETCH, _COMMITS_ALONE, "origin", sha)
+            return self.commit_id(sha) is not None
+        return True
+
+    def holds(self, commit: str, path: str, content: bytes | None) -> bool:
+        """Whether the file has exactly this content, or for None is absent. It is not downloaded."""
+        self.prefetch_trees(commit)
+        found = self.text("ls-tree", "--object-only", commit, "--", path)
+        if content is None:
+            return not found
+        stored = b"blob %d\0%b" % (len(content), content)
+        return found == hashlib.new("sha1" if len(commit) == 40 else "sha256", stored).hexdigest()
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        """Takes commit ids, whose answer never changes."""
+        if (first, second) not in self._merge_bases:
+            self._merge_bases[first, second] = super().merge_base(first, second)
+        return self._merge_bases[first, second]
 
     def contains(self, head: str, commit: str) -> bool:
         return self.obtain(commit) and self.merge_base(head, commit) == commit
 
     def merged(self, target: str, head: str) -> Merged | None:
         """What would land. None if the two share no history."""
-        if self.merge_base(target, head) is None:
+        if (base := self.merge_base(target, head)) is None:
             return None
+        self.prefetch_trees(target, head, base)
         done = self.attempt("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", target, head)
         tree, *conflicts = filter(None, path_text(done.stdout).split("\0") if done.stdout else ["?"])
         if done.returncode > 1 or not _OBJECT_ID.fullmatch(tree):
             raise self.failure("merge-tree", done.stderr)
+        self._with_trees.add(tree)
         return Merged(tree, tuple(conflicts) or (("",) if done.returncode else ()))
 
     def tree_of(self, commit: str) -> str:
-        return self.text("rev-parse", f"{commit}^{{tree}}")
+        return self._trees_of(commit)[0]
 
     def graph(self, tips: Iterable[str], outside: str) -> dict[str, tuple[str, ...]]:
         """Commit to parents, for all that the tips reach and `outside` does not."""
@@ -74,6 +125,9 @@ class Mirror(Repository):
 
     def commits_touching(self, paths: Iterable[str], *revisions: str) -> list[str]:
         """Newest first."""
+        walked = (each for each in revisions if not each.startswith("--max-count"))
+        rows = self.text("rev-list", "--parents", f"--max-count={_MOST_SINGLE_TREES + 1}", *walked)
+        self.prefetch_trees(*rows.split())
         return self.text("rev-list", *revisions, "--", *(f":(literal){path}" for path in paths)).split()
 
     def failure(self, command: str, complaint: bytes) -> GitError:
@@ -82,9 +136,17 @@ class Mirror(Repository):
             cause, "Check that the token may read the repository, and that git over HTTP is allowed."
         )
 
+    def _trees_of(self, *commits: str) -> list[str]:
+        """The id of a tree is passed over."""
+        options = ("--no-walk", "--no-commit-header", "--format=%T", "--stdin")
+        return self.text("rev-list", *options, stdin="\n".join(commits).encode()).split()
+
     def _download(self, blob_ids: list[str]) -> None:
-        wanted = "\n".join(blob_ids).encode()
-        self.run("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--stdin", "origin", stdin=wanted)
+        """Trees too."""
+        if wanted := "\n".join(blob_ids).encode():
+            self.run(
+                "-c", "fetch.negotiationAlgorithm=noop", *_FETCH, _NO_FILES, "--stdin", "origin", stdin=wanted
+            )
 
 
 @contextmanager

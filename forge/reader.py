@@ -1,7 +1,7 @@
 """Every read that mergeguard makes of GitLab."""
 
 from collections.abc import Callable, Iterator
-from datetime import date, datetime
+from datetime import datetime
 from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
@@ -51,11 +51,18 @@ class ProjectReader:
     def __init__(self, transport: Transport, project_id: int) -> None:
         self._http = transport
         self._root = f"/projects/{project_id}"
+        self.files_read: dict[str, bytes | None] = {}
 
     def file(self, path: str, ref: str) -> bytes | None:
-        return _unless(
+        self.files_read[path] = _unless(
             lambda: self._http.raw(f"{self._root}/repository/files/{_encoded(path)}/raw", ref=ref), 404
         )
+        return self.files_read[path]
+
+    def label_names(self) -> list[str] | None:
+        """The project's and its groups'. None if one call does not show them all."""
+        found = _unless(lambda: self._http.only_page(f"{self._root}/labels", facts.Label), 403, 404)
+        return None if found is None else [label.name for label in found]
 
     def commit_parents(self, sha: str) -> tuple[str, ...]:
         found = _unless(lambda: self._get(f"repository/commits/{sha}", facts.CommitParents), 404)
@@ -68,10 +75,9 @@ class ProjectReader:
     def member(self, user_id: int) -> facts.Member | None:
         return _unless(lambda: self._get(f"members/all/{user_id}", facts.Member), 404)
 
-    def push_events(self, after: date | None = None) -> Iterator[list[facts.Event]]:
+    def push_events(self) -> Iterator[list[facts.Event]]:
         """Page by page, newest first. GitLab cannot filter them by branch."""
-        since = {"after": after.isoformat()} if after else {}
-        return self._http.pages(f"{self._root}/events", facts.Event, action="pushed", **since)
+        return self._http.pages(f"{self._root}/events", facts.Event, action="pushed")
 
     def merge_requests(self, state: str, **filters: Any) -> list[facts.MergeRequest]:
         """Served from a cache: good for finding merge requests, not for deciding on one."""

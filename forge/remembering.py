@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from forge.connection import Connection
-from forge.transport import Transport, _Reply
+from forge.transport import Reply, Transport
 
 T = TypeVar("T")
 
@@ -15,9 +15,9 @@ class RememberingTransport(Transport):
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._known: dict[str, tuple[Any, _Reply]] = {}
+        self._known: dict[str, tuple[Any, Reply]] = {}
 
-    def _read(self, path: str, query: dict[str, Any], kind: type[T]) -> tuple[T, _Reply]:
+    def _read(self, path: str, query: dict[str, Any], kind: type[T]) -> tuple[T, Reply]:
         key = repr((path, query, kind))
         self._known[key] = self._known.pop(key) if key in self._known else super()._read(path, query, kind)
         if len(self._known) > _MOST_REMEMBERED:

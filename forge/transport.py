@@ -1,10 +1,11 @@
 """HTTP to GitLab: timeouts, every page, bounded retries, and errors that name cause and remedy."""
 
 import re
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
@@ -20,11 +21,18 @@ from rules.text import one_line, shortened
 
 T = TypeVar("T")
 
+ONCE = 1
+"""For a write that must not outlive its reasons: it sits a 429 out, and then fails."""
 TIMEOUT_SECONDS = 30.0
 MAX_REPLY_BYTES = 64 * 1024 * 1024
-_TRIES = 4
 _LONGEST_PAUSE_SECONDS = 90
 _MOST_PAGES = 1_000
+_PAUSES = (0.25, 0.75, 2.25)
+_PAUSES_WHEN_THROTTLED = (1, 10, 50)
+"""Together they outlast the minute for which GitLab counts."""
+_TRIES = len(_PAUSES) + 1
+_CALLS_LEFT_FOR_A_RING = 40
+_SCARCE_CALLS = 600
 
 
 def pause(seconds: float) -> None:
@@ -32,17 +40,33 @@ def pause(seconds: float) -> None:
 
 
 @dataclass(frozen=True)
-class _Reply:
+class Reply:
     status: int
     headers: Mapping[str, str]
     body: bytes
     next_link: str
 
 
-class _Session(requests.Session):
-    """Keeps the whole last reply, since python-gitlab's errors drop the headers."""
+@dataclass(frozen=True)
+class _Allowance:
+    limit: int
+    left: int
+    renewed_at: int
+    """In seconds since 1970."""
 
-    last: _Reply
+
+class _Session(requests.Session):
+    """Keeps each thread's whole last reply, since python-gitlab's errors drop the headers."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.last = threading.local()
+        self._settings: Any = None
+
+    def merge_environment_settings(self, *arguments: Any, **options: Any) -> Any:
+        """All calls go to one server, and looking up its proxy costs more than the rest of a call."""
+        self._settings = self._settings or super().merge_environment_settings(*arguments, **options)
+        return self._settings
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         # A redirect would carry the token, or repeat a write, somewhere else.
@@ -58,7 +82,7 @@ class _Session(requests.Session):
                 )
         response._content = bytes(body)
         next_link = response.links.get("next", {}).get("url", "")
-        self.last = _Reply(response.status_code, response.headers, response.content, next_link)
+        self.last.reply = Reply(response.status_code, response.headers, response.content, next_link)
         return response
 
 
@@ -77,11 +101,25 @@ class Transport:
             session=self._session,
         )
         self._clock = (datetime.now(UTC), time.monotonic())
+        self._allowance: _Allowance | None = None
+        self.seconds_waited = 0.0
 
     def now(self) -> datetime:
         """The server's time. It is compared with the server's timestamps, so a runner's clock must not count."""
         seen, at = self._clock
         return seen + timedelta(seconds=time.monotonic() - at)
+
+    @property
+    def calls_are_scarce(self) -> bool:
+        return self._allowance is not None and self._allowance.limit < _SCARCE_CALLS
+
+    def leave_room(self) -> None:
+        """Waits for the rate limit's next minute rather than use up what another run needs for one merge."""
+        known = self._allowance
+        if known and known.left < min(_CALLS_LEFT_FOR_A_RING, known.limit // 2):
+            seconds = known.renewed_at - self.now().timestamp()
+            if 0 < seconds <= _LONGEST_PAUSE_SECONDS:
+                self._pause(seconds)
 
     def get(self, path: str, kind: type[T], **query: Any) -> T:
         return self._read(path, query, kind)[0]
@@ -103,14 +141,19 @@ class Transport:
                 return
         raise GitLabError(f"GET {path} has more than {_MOST_PAGES:,} pages.", "Narrow the request.")
 
+    def only_page(self, path: str, kind: type[T]) -> list[T] | None:
+        """None if there is more than one."""
+        items, reply = self._read(path, {"per_page": 100}, list[kind])  # type: ignore[valid-type]
+        return None if reply.headers.get("X-Next-Page") or reply.next_link else items
+
     def every(self, path: str, kind: type[T], **query: Any) -> list[T]:
         """An item added while paging pushes another onto two pages, so repeats are dropped."""
         return list(dict.fromkeys(item for page in self.pages(path, kind, **query) for item in page))
 
-    def write(self, method: str, path: str, kind: type[T], /, **data: Any) -> T:
+    def write(self, method: str, path: str, kind: type[T], sends: int = _TRIES, /, **data: Any) -> T:
         """Sent again only after a 429, which means that it was not carried out."""
         call = f"{method} {path}"
-        for attempt in range(_TRIES):
+        for attempt in range(sends):
             try:
                 reply = self._send(method, path, post_data=data)
             except requests.RequestException as error:
@@ -126,7 +169,7 @@ class Transport:
         except (msgspec.MsgspecError, UnicodeDecodeError):
             raise LostReply(call, "the answer could not be read") from None
 
-    def _read(self, path: str, query: dict[str, Any], kind: type[T]) -> tuple[T, _Reply]:
+    def _read(self, path: str, query: dict[str, Any], kind: type[T]) -> tuple[T, Reply]:
         call = f"GET {path}"
         for attempt in range(_TRIES):
             reply = None
@@ -146,20 +189,21 @@ class Transport:
                 break
         raise failure
 
-    def _send(self, method: str, path: str, **payload: Any) -> _Reply:
+    def _send(self, method: str, path: str, **payload: Any) -> Reply:
         # python-gitlab would retry writes too, and sleep without a ceiling.
         with suppress(gitlab.GitlabError):
             self._client.http_request(
                 method, path, obey_rate_limit=False, retry_transient_errors=False, **payload
             )
-        reply = self._session.last
+        reply: Reply = self._session.last.reply
+        self._allowance = _allowance(reply.headers) or self._allowance
         # The header is cut to whole seconds; keep the finer estimate while the two agree.
         date = _http_date(reply.headers.get("Date", ""))
         if date and not timedelta(0) <= self.now() - date < timedelta(seconds=2):
             self._clock = (date, time.monotonic())
         return reply
 
-    def _decoded(self, call: str, reply: _Reply, kind: type[T]) -> T:
+    def _decoded(self, call: str, reply: Reply, kind: type[T]) -> T:
         is_html = "html" in reply.headers.get("Content-Type", "")
         if kind is bytes and not is_html:
             return reply.body  # type: ignore[return-value]
@@ -172,17 +216,25 @@ class Transport:
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             raise GitLabError(f"The answer to {call} cannot be read: {error}.", self._wrong_address) from None
 
-    def _wait(self, reply: _Reply | None, attempt: int) -> bool:
-        asked = reply.headers.get("Retry-After", "").strip() if reply else ""
-        until = _http_date(asked)
-        seconds = float(asked) if asked.isdecimal() else 0.25 * 3**attempt
-        seconds = (until - self.now()).total_seconds() if until else seconds
-        if attempt == _TRIES - 1 or seconds > _LONGEST_PAUSE_SECONDS:
+    def _wait(self, reply: Reply | None, attempt: int) -> bool:
+        if attempt == _TRIES - 1:
             return False
-        pause(max(seconds, 0))
+        asked = reply.headers.get("Retry-After", "").strip() if reply else ""
+        usual = _PAUSES_WHEN_THROTTLED if reply and reply.status == 429 else _PAUSES
+        until = _http_date(asked)
+        seconds = float(asked) if asked.isdecimal() else usual[attempt]
+        seconds = (until - self.now()).total_seconds() if until else seconds
+        if seconds > _LONGEST_PAUSE_SECONDS:
+            return False
+        self._pause(max(seconds, 0))
         return True
 
-    def _refusal(self, call: str, reply: _Reply) -> GitLabError:
+    def _pause(self, seconds: float) -> None:
+        self._allowance = self._allowance and replace(self._allowance, left=self._allowance.limit)
+        self.seconds_waited += seconds
+        pause(seconds)
+
+    def _refusal(self, call: str, reply: Reply) -> GitLabError:
         name, status = self.connection.token_name, reply.status
         cause = f"GitLab answered {status} to {call}: {_message(reply.body)}."
         if status == 401:
@@ -207,6 +259,11 @@ class Transport:
         return (
             f"Check that {self.connection.url} is GitLab's own address, with no sign-in proxy in front of it."
         )
+
+
+def _allowance(headers: Mapping[str, str]) -> _Allowance | None:
+    told = [headers.get(f"RateLimit-{name}", "") for name in ("Limit", "Remaining", "Reset")]
+    return _Allowance(*map(int, told)) if all(re.fullmatch("[0-9]{1,12}", each) for each in told) else None
 
 
 def _http_date(value: str) -> datetime | None:

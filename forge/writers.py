@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 from forge import facts
 from forge.errors import GitLabError
 from forge.markdown import Markdown
-from forge.transport import Transport
+from forge.transport import ONCE, Transport
 from rules.text import one_line, quoted, shortened
 
 T = TypeVar("T")
@@ -22,9 +22,9 @@ class _Writer:
     def post_note(self, on: Noteable, iid: int, body: Markdown) -> facts.Note:
         return self._write("POST", f"{on}/{iid}/notes", facts.Note, body=_source(body))
 
-    def _write(self, method: str, path: str, kind: type[T], **data: Any) -> T:
+    def _write(self, method: str, path: str, kind: type[T], /, *sends: int, **data: Any) -> T:
         given = {key: value for key, value in data.items() if value not in (None, "")}
-        return self._http.write(method, f"{self._root}/{path}", kind, **given)
+        return self._http.write(method, f"{self._root}/{path}", kind, *sends, **given)
 
 
 class MergeWriter(_Writer):
@@ -45,10 +45,12 @@ class MergeWriter(_Writer):
 
     def merge(self, iid: int, sha: str, *, squash: bool) -> facts.MergeRequest:
         """Never auto-merge: GitLab would carry that out later, whatever has changed since."""
-        return self._write("PUT", f"merge_requests/{iid}/merge", facts.MergeRequest, sha=sha, squash=squash)
+        return self._write(
+            "PUT", f"merge_requests/{iid}/merge", facts.MergeRequest, ONCE, sha=sha, squash=squash
+        )
 
     def add_to_train(self, iid: int, sha: str, *, squash: bool) -> None:
-        self._write("POST", f"merge_trains/merge_requests/{iid}", object, sha=sha, squash=squash)
+        self._write("POST", f"merge_trains/merge_requests/{iid}", object, ONCE, sha=sha, squash=squash)
 
     def take_off_train(self, iid: int) -> None:
         """GitLab answers 201 even where it could not do it."""

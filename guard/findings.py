@@ -1,6 +1,7 @@
 """Runs the static gates on what would really land. Only this run counts: a CI job's result can be forged."""
 
 import hashlib
+import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from ledger.answers import rejected_names, spelling
 from ledger.markers import Split, described
 from ledger.read.pipelines import read_hold
 from ledger.read.project import ProjectState
-from rules.policy import Policy
+from rules.policy import RUNNING_GATE_JOBS, Policy
 from rules.text import one_line
 from rules.words import Finding, GateResult, Outcome
 
@@ -25,28 +26,40 @@ _MOST_ISSUES = 5
 _GATES_FOR_A_REVERT = ("human_only_files", "security_gate")
 """The others would object to taking back tests, a task's status or a dependency, which is its purpose."""
 _EDITS = ("changed the description", "changed title from", "<div>changed title from", "<p>changed title from")
+_BLIND_TO_THE_ISSUE = ("human_only_files", "security_gate", "test_integrity")
+_ONE_AT_A_TIME = threading.Lock()
+"""A sweep reads several projects at once. The gates share parsers, and a large change takes much memory."""
 
 
-def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapshot:
-    mr = snapshot.mr
+def read_findings(
+    state: ProjectState, snapshot: Snapshot, diff: Diff, *, trust_issues: bool = False
+) -> Snapshot:
+    """`trust_issues` leaves out the look at who wrote them. No merge may rest on that."""
+    mr, policies = snapshot.mr, snapshot.policies(state.policy)
     closes = state.reader.closes_issues(mr.iid)
+    cited = _cited(state, snapshot, closes)
     change = Change(
         diff=diff,
         today=snapshot.now.date(),
         title=mr.title,
         description=mr.description or "",
         branch=mr.source_branch,
-        issue=_what_was_asked(state, snapshot, closes),
+        issue=_request(cited),
         is_repair=bool(snapshot.target.repairs),
         project_path=state.project.path_with_namespace,
         ci_config_path=state.project.ci_config_path or "",
     )
-    results = []
-    for policy in snapshot.policies(state.policy):
-        results += [run_gate(gate, change, policy) for gate in turned_on(STATIC_GATES, policy)]
-        results += _rejected_by_name(snapshot, change, policy)
-        results += _weakened_by_repair(state, snapshot, change, policy)
-    held = list(_holds_of_running_gates(state, snapshot))
+    results = _run_gates(change, policies)
+    if cited and not trust_issues and (len(cited) > 1 or _issue_matters(change, policies, results)):
+        trusted = [issue for issue in cited if _is_trusted(state, issue)]
+        if trusted != cited:
+            change = replace(change, issue=_request(trusted))
+            results = _run_gates(change, policies)
+    with _ONE_AT_A_TIME:
+        for policy in policies:
+            results += _rejected_by_name(snapshot, change, policy)
+            results += _weakened_by_repair(state, snapshot, change, policy)
+    held = list(_holds_of_jobs(state, snapshot))
     found: dict[tuple[str, str, str, int], Observation] = {}
     for result in (*results, *held):
         if snapshot.revert and result.gate not in _GATES_FOR_A_REVERT:
@@ -64,11 +77,36 @@ def read_findings(state: ProjectState, snapshot: Snapshot, diff: Diff) -> Snapsh
     )
 
 
-def _what_was_asked(state: ProjectState, snapshot: Snapshot, closes: list[Issue]) -> Request | None:
-    """The agent chooses which issues to cite, so only those that it neither wrote nor edited count."""
-    cited = [*closes, *(each.issue for each in snapshot.target.repairs)]
-    own = {issue.iid: issue for issue in cited if issue.project_id == state.project.id}
-    issues = [issue for issue in list(own.values())[:_MOST_ISSUES] if _is_trusted(state, issue)]
+def _run_gates(change: Change, policies: list[Policy], without: tuple[str, ...] = ()) -> list[GateResult]:
+    with _ONE_AT_A_TIME:
+        return [
+            run_gate(gate, change, policy)
+            for policy in policies
+            for gate in turned_on(STATIC_GATES, policy)
+            if gate.name not in without
+        ]
+
+
+def _issue_matters(change: Change, policies: list[Policy], results: list[GateResult]) -> bool:
+    """Learning who wrote and edited an issue takes three calls. Most changes pass with it and without it."""
+    with_it = [each for each in results if each.gate not in _BLIND_TO_THE_ISSUE]
+    return _any_blocks(with_it) or _any_blocks(
+        _run_gates(replace(change, issue=None), policies, _BLIND_TO_THE_ISSUE)
+    )
+
+
+def _any_blocks(results: list[GateResult]) -> bool:
+    return any(finding.blocks for result in results for finding in result.findings)
+
+
+def _cited(state: ProjectState, snapshot: Snapshot, closes: list[Issue]) -> list[Issue]:
+    """An issue from `mergeguard split` names a thing because a person did not want it yet."""
+    every = [*closes, *(each.issue for each in snapshot.target.repairs)]
+    own = {issue.iid: issue for issue in every if issue.project_id == state.project.id}
+    return [issue for issue in list(own.values())[:_MOST_ISSUES] if not described(issue, Split)]
+
+
+def _request(issues: list[Issue]) -> Request | None:
     if not issues:
         return None
     texts = [
@@ -92,9 +130,7 @@ def _rejected_by_name(snapshot: Snapshot, change: Change, policy: Policy) -> Ite
 
 
 def _is_trusted(state: ProjectState, issue: Issue) -> bool:
-    """An issue from `mergeguard split` names a thing because a person did not want it yet."""
-    if described(issue, Split):
-        return False
+    """The agent chooses which issues to cite, so only those that it neither wrote nor edited count."""
     if issue.author.id not in state.accounts.guard and not state.with_people([issue.author]).is_person(
         issue.author
     ):
@@ -136,14 +172,14 @@ def _weakened_by_repair(
     return [GateResult.of(since.gate, findings)]
 
 
-def _holds_of_running_gates(state: ProjectState, snapshot: Snapshot) -> Iterator[GateResult]:
-    """The job cannot know that the change is a repair, where a hold is a failure."""
+def _holds_of_jobs(state: ProjectState, snapshot: Snapshot) -> Iterator[GateResult]:
+    """The job cannot know that the change is a repair, where a running gate's hold is a failure."""
     jobs = (job for run in snapshot.every_run for job in run.jobs)
     in_repair = snapshot.target.repairs or any(
         request.marker.by_job for request in snapshot.attempts.requests
     )
-    outcome = Outcome.FAIL if in_repair else Outcome.HOLD
     for result in filter(None, (read_hold(state.reader, job) for job in jobs)):
+        outcome = Outcome.FAIL if in_repair and result.gate in RUNNING_GATE_JOBS else Outcome.HOLD
         yield GateResult.of(
             result.gate, (structs.replace(finding, outcome=outcome) for finding in result.findings)
         )

@@ -13,6 +13,7 @@ from guard.last_look import with_last_look
 from guard.publish import NOTE_DUE_LABEL, Publisher, note_what_was_kept
 from guard.read import read_snapshot
 from guard.snapshot import Snapshot
+from guard.standing import standing_decision
 from ledger.pushes import Whose
 from ledger.read.project import VERDICT_LABEL, ProjectState
 from rules.policy import Mode
@@ -31,6 +32,8 @@ class Judgement(Struct, frozen=True, kw_only=True):
     mode: Mode
     merged: bool = False
     rebased: bool = False
+    stood: bool = False
+    """The recorded verdict still stands, and the snapshot holds only what it took to see that."""
 
 
 @dataclass
@@ -47,7 +50,10 @@ class Guard:
         """`mr` was just read, or `is_listed`: it comes from GitLab's cached list."""
         is_revert = incident_of(mr.source_branch) is not None
         if is_listed and self.state.policy.agents and (is_revert or self.state.may_be_agents(mr)):
+            self.state.access.server.transport.leave_room()
             mr = self.state.reader.merge_request(mr.iid)
+            if standing := standing_decision(self.state, mr):
+                return self._let_stand(standing)
         for readings_left in reversed(range(_MOST_READINGS)):
             snapshot = read_snapshot(self.state, mr)
             is_stale = False
@@ -63,9 +69,18 @@ class Guard:
 
     def write_notes_due(self) -> None:
         """Merges whose run was killed before it could tell the issue what was kept."""
-        if self.writer and self.state.policy.mode is Mode.AUTO:
-            for mr in self.state.reader.merge_requests("merged", labels=NOTE_DUE_LABEL):
-                note_what_was_kept(self.state, self.writer, mr.iid)
+        state = self.state
+        if self.writer and state.policy.mode is Mode.AUTO and state.may_have_label(NOTE_DUE_LABEL):
+            for mr in state.reader.merge_requests("merged", labels=NOTE_DUE_LABEL):
+                note_what_was_kept(state, self.writer, mr.iid)
+
+    def _let_stand(self, decision: Decision) -> Judgement:
+        """A killed run may have left the label or the call for a person undone."""
+        snapshot, policy = decision.basis[0], self.state.policy
+        self._state_is_used = True
+        if self.writer and policy.mode is not Mode.SHADOW:
+            Publisher(snapshot, policy, self.writer).announce(decision)
+        return Judgement(snapshot=snapshot, decision=decision, mode=policy.mode, stood=True)
 
     def _refresh(self) -> None:
         self.state, self._state_is_used = self.state.fresh(), False
@@ -75,15 +90,19 @@ class Guard:
         state = self.state
         if self.writer is None or state.policy.mode is not Mode.AUTO:
             return False
-        return self._state_is_used or state.fresh().policy != state.policy
+        return self._state_is_used or state.has_aged or state.policy_has_changed
 
     def _settled(self, snapshot: Snapshot) -> Snapshot:
         mr = snapshot.mr
-        if decide(snapshot, self.state.policy).codes == {"gitlab.checking"}:
+        if decide(snapshot, self.state.policy).codes != {"gitlab.checking"}:
+            return snapshot
+        if mr.is_draft and mr.detailed_merge_status in ("unchecked", "checking"):
+            status = "draft_status"  # Waiting would bring nothing else, since that hides every other blocker.
+        else:
             current = settled(self.state, mr.iid)
-            if (current.sha, current.state) == (mr.sha, mr.state):
-                mr = structs.replace(mr, detailed_merge_status=current.detailed_merge_status)
-        return structs.replace(snapshot, mr=mr)
+            is_same = (current.sha, current.state) == (mr.sha, mr.state)
+            status = (current if is_same else mr).detailed_merge_status
+        return structs.replace(snapshot, mr=structs.replace(mr, detailed_merge_status=status))
 
     def _decide_and_act(self, snapshot: Snapshot, readings_left: int) -> Judgement | None:
         decision = decide(snapshot, self.state.policy)
@@ -91,9 +110,9 @@ class Guard:
             decision = decide(
                 snapshot, self.state.policy, reason("mr.changing", "It kept changing while it was judged.")
             )
-        return self._act(snapshot, decision, may_read_again=readings_left > 0)
+        return self._act(snapshot, decision, readings_left)
 
-    def _act(self, snapshot: Snapshot, decision: Decision, *, may_read_again: bool) -> Judgement | None:
+    def _act(self, snapshot: Snapshot, decision: Decision, readings_left: int) -> Judgement | None:
         """None if it has to be read again."""
         policy = self.state.policy
         is_ours = decision.verdict is not Verdict.IGNORE or snapshot.authorship.whose is Whose.TAKEN_OVER
@@ -107,10 +126,10 @@ class Guard:
             return Judgement(snapshot=snapshot, decision=decision, mode=policy.mode)
         if snapshot.mr.user.can_merge is False and decision.codes <= {"pipeline.variables_unknown"}:
             raise may_not_merge(snapshot.mr)
-        if decision.codes <= {"gitlab.checking"} and may_read_again and publisher.resolve_own_threads():
+        if decision.codes <= {"gitlab.checking"} and readings_left and publisher.resolve_own_threads():
             return None
         if decision.verdict is Verdict.MERGE:
-            outcome = land(self.state, publisher, decision)
+            outcome = land(self.state, publisher, decision, patient=readings_left > 2)
             if isinstance(outcome, Changed):
                 return None
             if isinstance(outcome, Merged):

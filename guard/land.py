@@ -43,8 +43,10 @@ def settled(state: ProjectState, iid: int) -> MergeRequest:
     return mr
 
 
-def land(state: ProjectState, publisher: Publisher, decision: Decision) -> Merged | Changed | Decision:
-    """A `Decision` means that GitLab did not take it, and says why."""
+def land(
+    state: ProjectState, publisher: Publisher, decision: Decision, *, patient: bool
+) -> Merged | Changed | Decision:
+    """A `Decision` means that GitLab did not take it, and says why. If `patient`, a rate limit is sat out."""
     judged = publisher.snapshot.mr
     if judged.is_draft:
         # Recorded first, so that whoever runs next can put the draft back if this run is killed.
@@ -59,7 +61,7 @@ def land(state: ProjectState, publisher: Publisher, decision: Decision) -> Merge
     publisher.see(current)
     if current.detailed_merge_status != "mergeable":
         return _blocked(publisher, current)
-    return _merge(state, publisher, current)
+    return _merge(state, publisher, current, patient=patient)
 
 
 def _has_changed(state: ProjectState, publisher: Publisher, current: MergeRequest) -> bool:
@@ -76,6 +78,7 @@ def _has_changed(state: ProjectState, publisher: Publisher, current: MergeReques
             and not set(snapshot.approvers) <= set(state.reader.approvers(current.iid))
         )
         or state.mirror.tip_on_server(current.target_branch) != snapshot.landing.target_tip
+        or state.has_aged
     )
 
 
@@ -93,7 +96,9 @@ def _essentials(mr: MergeRequest) -> tuple[object, ...]:
     )
 
 
-def _merge(state: ProjectState, publisher: Publisher, mr: MergeRequest) -> Merged | Changed | Decision:
+def _merge(
+    state: ProjectState, publisher: Publisher, mr: MergeRequest, *, patient: bool
+) -> Merged | Changed | Decision:
     project, sha = state.project, publisher.snapshot.head
     squash = project.squash_option == "always" or (
         project.squash_option != "never" and (mr.squash_on_merge or mr.squash)
@@ -104,6 +109,8 @@ def _merge(state: ProjectState, publisher: Publisher, mr: MergeRequest) -> Merge
         send(mr.iid, sha, squash=squash)
     except GitLabError as error:
         failure = error
+    if failure and failure.status == 429 and patient:
+        return Changed()
     # No answer is taken at its word: a 200 can leave it open, and a timeout can hide a merge.
     after = settled(state, mr.iid)
     if after.state == "merged":

@@ -26,7 +26,7 @@ def with_last_look(state: ProjectState, snapshot: Snapshot) -> Snapshot:
     last_look = LastLook(
         state_events=tuple(state.reader.state_events(mr.iid)),
         predecessors=tuple(_predecessor(state, each) for each in state.predecessors(mr, snapshot.authorship)),
-        unlabelled_freezes=tuple(_unlabelled_freezes(state, _last_merge(state, recent))),
+        unlabelled_freezes=tuple(_unlabelled_freezes(state, recent)),
         being_merged=tuple(
             each.iid for each in recent if each.state == "locked" and each.target_branch == mr.target_branch
         ),
@@ -61,17 +61,17 @@ def _last_merge(state: ProjectState, recent: list[MergeRequest]) -> datetime:
     """A freeze is itself a reason for a long time without one."""
 
     def own(mrs: list[MergeRequest]) -> list[datetime]:
-        return [mr.merged_at for mr in mrs if mr.merger_id == state.accounts.merger and mr.merged_at]
+        return [mr.merged_at for mr in mrs if mr.merger_id in state.mergers and mr.merged_at]
 
     merges = own(recent) or own(next(state.reader.merge_request_pages("merged"), []))
     last = max(merges, default=state.now() - _LOOK_BACK_WITHOUT_A_MERGE)
     return max(last, state.now() - _LONGEST_LOOK_BACK) - _SLACK
 
 
-def _unlabelled_freezes(state: ProjectState, last_merge: datetime) -> list[Issue]:
+def _unlabelled_freezes(state: ProjectState, recent: list[MergeRequest]) -> list[Issue]:
     """A label taken off before the guard's last merge would have stopped that one, so older changes need no look."""
     label, found = state.policy.freeze.label.casefold(), []
-    for issue in state.reader.issues(last_merge):
+    for issue in state.reader.issues(_last_merge(state, recent)) if state.may_have_label(label) else ():
         if label in map(str.casefold, issue.labels):
             continue
         events = [

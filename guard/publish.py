@@ -9,6 +9,7 @@ from guard import notes
 from guard.decide import Decision
 from guard.rules.stops import is_talk_with_the_guard
 from guard.snapshot import Snapshot
+from guard.standing import stamped
 from ledger.markers import Called, Judged, Kept, TakenOver, latest, marked, recorded
 from ledger.pushes import Whose
 from ledger.read.project import VERDICT_LABEL, ProjectState
@@ -32,16 +33,22 @@ class Publisher:
         if self.snapshot.authorship.whose is Whose.TAKEN_OVER:
             return self._step_back(decision)
         self.write_verdict(decision)
+        return self.announce(decision)
+
+    def announce(self, decision: Decision) -> None:
         self.update(decision)
         self._call_owners(decision)
-        return None
 
     def write_verdict(self, decision: Decision) -> None:
         existing = self.snapshot.verdict_note
-        body = marked(notes.verdict_note(decision, self.policy), decision.record)
-        if existing and existing.note.body.split() == str(body).split():
-            return None
+        text = notes.verdict_note(decision, self.policy)
+        body = marked(text, stamped(decision, self.policy))
         if existing:
+            # The stamps only save calls, so a change in them alone is not worth a write.
+            stamps = {"pipeline": existing.marker.pipeline, "setting": existing.marker.setting}
+            unchanged = marked(text, structs.replace(decision.record, **stamps))
+            if existing.note.body.split() == str(unchanged).split():
+                return None
             try:
                 return self._remember(self.writer.edit_note(self.snapshot.mr.iid, existing.note.id, body))
             except GitLabError as error:

@@ -7,6 +7,7 @@ from msgspec import structs
 from forge.diff import Diff
 from forge.facts import MergeRequest, User
 from guard.findings import read_findings
+from guard.rules.request import target_has_not_moved
 from guard.snapshot import Landing, Snapshot, Target
 from ledger.answers import looks_like_answer
 from ledger.incidents import repaired_by
@@ -21,6 +22,14 @@ _DAY = timedelta(days=1)
 
 
 def read_snapshot(state: ProjectState, mr: MergeRequest) -> Snapshot:
+    snapshot = read_basics(state, mr)
+    if snapshot.authorship.whose is Whose.AGENT:
+        snapshot = _with_evidence(state, snapshot)
+    return with_people(state, snapshot)
+
+
+def read_basics(state: ProjectState, mr: MergeRequest) -> Snapshot:
+    """Whose work it is and, unless it is a person's, what has been said on it."""
     judged = mr.state == "opened" and bool(state.policy.agents)
     work = state.authorship(mr) if judged else Authorship(whose=Whose.PERSON)
     revert = read_revert(state, mr, work) if judged else None
@@ -30,12 +39,26 @@ def read_snapshot(state: ProjectState, mr: MergeRequest) -> Snapshot:
     )
     if work.whose is Whose.PERSON:
         return snapshot
-    snapshot = structs.replace(snapshot, discussions=tuple(state.reader.discussions(mr.iid)))
-    if work.whose is Whose.AGENT:
-        snapshot = _with_evidence(state, snapshot)
-    on_train = bool(state.project.merge_trains_enabled) and state.reader.is_on_train(mr.iid)
-    snapshot = structs.replace(snapshot, on_train=on_train)
+    return structs.replace(
+        snapshot,
+        discussions=tuple(state.reader.discussions(mr.iid)),
+        on_train=bool(state.project.merge_trains_enabled) and state.reader.is_on_train(mr.iid),
+    )
+
+
+def with_people(state: ProjectState, snapshot: Snapshot) -> Snapshot:
     return structs.replace(snapshot, accounts=state.with_people(_whose_word_matters(snapshot)))
+
+
+def with_project(state: ProjectState, snapshot: Snapshot) -> Snapshot:
+    """The facts that all of a project's merge requests share."""
+    must_catch_up = any(target_has_not_moved(snapshot, state.policy))
+    return structs.replace(
+        snapshot,
+        target=_read_target(state, snapshot),
+        trials=() if snapshot.revert else state.trials,
+        can_rebase=not must_catch_up or state.healer_is_developer,
+    )
 
 
 def _with_evidence(state: ProjectState, snapshot: Snapshot) -> Snapshot:
@@ -43,15 +66,10 @@ def _with_evidence(state: ProjectState, snapshot: Snapshot) -> Snapshot:
     runs = read_head_runs(reader, mr, snapshot.notes)
     if runs and all(run.pipeline.status == "success" for run in runs):
         runs = tuple(structs.replace(run, variables=_variable_names(state, run)) for run in runs)
-    landing, diff = _read_landing(state, snapshot, runs or ())
-    snapshot = structs.replace(
-        snapshot,
-        runs=runs,
-        landing=landing,
-        label_events=tuple(reader.label_events(mr.iid)),
-        target=_read_target(state, snapshot),
-        trials=() if snapshot.revert else state.trials,
-        can_rebase=landing.behind and state.healer_is_developer,
+    landing, diff = read_landing(state, snapshot, runs or ())
+    label_events = tuple(reader.label_events(mr.iid))
+    snapshot = with_project(
+        state, structs.replace(snapshot, runs=runs, landing=landing, label_events=label_events)
     )
     if diff is not None:
         snapshot = read_findings(state, snapshot, diff)
@@ -66,16 +84,18 @@ def _variable_names(state: ProjectState, run: Run) -> tuple[str, ...] | None:
     return None if variables is None else tuple(variables)
 
 
-def _read_landing(
+def read_landing(
     state: ProjectState, snapshot: Snapshot, runs: tuple[Run, ...]
 ) -> tuple[Landing, Diff | None]:
     """With a conflict nothing can land, so the change is measured from where it forked instead."""
     mirror, head = state.mirror, snapshot.head
     tip = state.tips[snapshot.mr.target_branch]
     fork_point = mirror.merge_base(tip, head)
-    merged = mirror.merged(tip, head) if fork_point not in (None, tip) else None
     if fork_point is None:
         return Landing(target_tip=tip, related=False), None
+    # One round trip for all that the gates will compare, commit by commit.
+    mirror.prefetch_trees(tip, head, fork_point, *snapshot.authorship.commits)
+    merged = mirror.merged(tip, head) if fork_point != tip else None
     conflicts = merged.conflicts if merged else ()
     sides = (tip, merged.tree) if merged and not conflicts else (fork_point, head)
     diff = Diff(mirror, *sides, revisions=(head, f"^{tip}"))

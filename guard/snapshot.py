@@ -87,7 +87,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     runs: tuple[Run, ...] | None = ()
     """None if the pipeline is older than a change of the target branch."""
     holding_jobs: tuple[str, ...] = ()
-    """Running gates whose job ended in a hold, which is among the observations."""
+    """Gates whose job ended in a hold, which is among the observations."""
     observations: tuple[Observation, ...] = ()
     target: Target = Target()
     last_look: LastLook = LastLook()
@@ -95,6 +95,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     closes_trial_issue: bool = False
     on_train: bool = False
     can_rebase: bool = False
+    """The heal account's role is looked up only where a rebase is due."""
     just_refused: Refusal | None = None
     """Set by the act step, when GitLab turns the merge down."""
     just_left_train: bool = False

@@ -1,26 +1,39 @@
 """Walks the projects that the guard is set up for. One broken project or merge request never stops the rest."""
 
-import hashlib
 import os
-import tempfile
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
-from pathlib import Path
 
 from forge import transport
-from forge.errors import ServerDown, TokenRejected
+from forge.errors import GitLabError, ServerDown, TokenRejected
 from forge.facts import Project, User
 from forge.mirror import open_mirror
 from forge.reader import ProjectReader, Server
+from ledger.pipelines import FINISHED
 from ledger.read.project import Access, ProjectState
+from mergeguard.turns import alone_with, in_turn
 from rules.errors import MergeguardError, unexpected
 from rules.group_policy import GroupPolicy
 from rules.policy import POLICY_PATH, Policy, parse_policy
 
+BRANCHES = 0
+"""Stands for a project's branches among the merge request numbers that are worth another look."""
 _POLL_SECONDS = 5
+_READERS = 4
+
+Visit = Callable[[ProjectState, set[int] | None], set[int]]
+"""Takes the merge requests to look at, None for all, and returns those worth another look soon."""
+Glance = Callable[[ProjectState], set[int]]
+"""A visit of a whole project that cannot write. It raises if there is something to write."""
+
+
+class NotQuiet(Exception):
+    """Ends a glance: the project needs a visit."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,8 @@ class Scope:
     group_policy: GroupPolicy | None = None
     shard: tuple[int, int] = (1, 1)
     """Which of how many. A project's id alone decides its shard, so every run agrees on it."""
+    time_limit: float | None = None
+    """Seconds after which no further project is begun."""
 
 
 @dataclass(frozen=True)
@@ -52,26 +67,43 @@ class Sweep:
     healer: User | None
     problems: list[Problem] = field(default_factory=list)
     served: list[Project] = field(default_factory=list)
+    unreached: list[Project] = field(default_factory=list)
 
-    def run(self, visit: Callable[[ProjectState, set[int] | None], set[int]]) -> None:
-        """`visit` takes the merge requests to look at, None for all, and returns those worth another look soon."""
+    def run(self, visit: Visit, glance: Glance | None = None) -> None:
+        """Glances run ahead, several at once. Visits, and so all writes, happen one at a time."""
         clock = self.server.transport
-        projects = self._projects()
-        deadline = clock.now() + timedelta(seconds=self.scope.wait)
-        with ExitStack() as kept:
-            pending: list[tuple[Access, set[int]]] = []
-            for project in projects:
-                with ExitStack() as stack:
-                    access = self._access(project, stack)
+        projects = deque(in_turn(self._projects(), clock.now()))
+        began, limit = clock.now(), self.scope.time_limit
+        deadline = began + timedelta(seconds=self.scope.wait)
+        if len(projects) < 2 or clock.calls_are_scarce:
+            glance = None  # It would gain no time, and a project with work to do is read twice.
+        pending: list[tuple[Access, set[int]]] = []
+        ahead: deque[tuple[Access, ExitStack, Future[set[int]] | None]] = deque()
+        with ExitStack() as kept, ThreadPoolExecutor(_READERS) as readers:
+            while projects or ahead:
+                while projects and len(ahead) < (2 * _READERS if glance else 1):
+                    stack = kept.enter_context(ExitStack())
+                    access = self._access(projects.popleft(), stack)
+                    ahead.append(
+                        (access, stack, readers.submit(glance, ProjectState(access)) if glance else None)
+                    )
+                access, stack, glanced = ahead.popleft()
+                if glanced and not glanced.exception():
+                    again = glanced.result()
+                else:
                     again = self._visit(visit, access, {self.scope.mr} if self.scope.mr else None)
-                    if again and clock.now() < deadline:
-                        pending.append((access, again))
-                        kept.enter_context(stack.pop_all())
-            while pending and (left := (deadline - clock.now()).total_seconds()) > 0:
-                transport.pause(min(_POLL_SECONDS, left))
-                pending = [
-                    (access, again) for access, iids in pending if (again := self._visit(visit, access, iids))
-                ]
+                if again and clock.now() < deadline:
+                    pending.append((access, again))
+                else:
+                    stack.close()
+                if limit is not None and clock.now() >= began + timedelta(seconds=limit):
+                    self.unreached += projects
+                    projects.clear()
+            self._poll(visit, pending, deadline)
+
+    def rank(self, path: str) -> int:
+        """Results are shown in the order in which the projects were named, wherever the sweep began."""
+        return next((at for at, each in enumerate(self.served) if each.path_with_namespace == path), -1)
 
     @contextmanager
     def isolated(self, project: str, iid: int | None = None) -> Iterator[None]:
@@ -127,15 +159,23 @@ class Sweep:
             self.healer,
         )
 
-    def _visit(
-        self,
-        visit: Callable[[ProjectState, set[int] | None], set[int]],
-        access: Access,
-        iids: set[int] | None,
-    ) -> set[int]:
+    def _poll(self, visit: Visit, pending: list[tuple[Access, set[int]]], deadline: datetime) -> None:
+        while pending and (left := (deadline - self.server.transport.now()).total_seconds()) > 0:
+            seconds = max(_POLL_SECONDS, sum(len(iids) for _, iids in pending))  # One call a second at most.
+            transport.pause(min(seconds, left))
+            polled = []
+            for access, iids in pending:
+                running = {iid for iid in iids if seconds < left and _is_running(access, iid)}
+                due = iids - running
+                polled.append((access, running | (self._visit(visit, access, due) if due else set())))
+            pending = [(access, iids) for access, iids in polled if iids]
+
+    def _visit(self, visit: Visit, access: Access, iids: set[int] | None) -> set[int]:
+        if iids is None:
+            self.server.transport.leave_room()
         with (
             self.isolated(access.project.path_with_namespace),
-            _turn(f"{self.server.transport.connection.url} {access.project.id}"),
+            alone_with(f"{self.server.transport.connection.url} {access.project.id}"),
         ):
             state = ProjectState(access)
             _ = state.policy  # An invalid policy is the project's problem, not each merge request's.
@@ -168,18 +208,11 @@ def usable(projects: Iterable[Project]) -> list[Project]:
     return list({each.id: each for each in alive if each.merge_requests_enabled}.values())
 
 
-@contextmanager
-def _turn(name: str) -> Iterator[None]:
-    """Runs on one machine take turns on a project. Between CI jobs, a `resource_group` does that."""
-    if os.name != "posix":
-        yield
-        return
-    import fcntl
-
-    # A fixed number of lock files, so that they do not pile up.
-    slot = hashlib.sha256(name.encode()).hexdigest()[:2]
-    folder = Path(tempfile.gettempdir()) / f"mergeguard-locks-{os.getuid()}"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    with (folder / slot).open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def _is_running(access: Access, iid: int) -> bool:
+    """Nothing merges and nobody is asked before the head's pipeline ends, so until then one call will do."""
+    try:
+        mr = None if iid == BRANCHES else ProjectState(access).reader.merge_request(iid)
+    except GitLabError:
+        return False  # The visit reports it.
+    pipeline = mr.head_pipeline if mr and mr.state == "opened" else None
+    return bool(mr and pipeline and pipeline.sha == mr.sha and pipeline.status not in FINISHED)

@@ -70,7 +70,6 @@ def set_title(subject: Issuable, user: User, title: str) -> None:
     subject.title = new
     if isinstance(subject, MergeRequest):
         if subject.draft != bool(DRAFT_PREFIX.match(old)):
-            subject.unchecked |= not subject.draft
             word = "draft" if subject.draft else "ready"
             system_note(subject, user, f"marked this merge request as **{word}**")
         if DRAFT_PREFIX.sub("", old) == DRAFT_PREFIX.sub("", new):

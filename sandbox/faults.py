@@ -35,6 +35,22 @@ class Fault(Trap):
     hang: float
     cut: bool
 
+    @staticmethod
+    def throttled(headers: Mapping[str, str]) -> "Fault":
+        return Fault(
+            "*",
+            "",
+            1,
+            0,
+            status=429,
+            body="Retry later",
+            headers=headers,
+            after_write=False,
+            drop=False,
+            hang=0,
+            cut=False,
+        )
+
 
 @dataclass(kw_only=True)
 class Hook(Trap):

@@ -18,6 +18,7 @@ from sandbox.faults import Fault, Hook
 from sandbox.model import NOBODY, OWNER, QuickAction, Quirks, User, Variable
 from sandbox.objects import Files
 from sandbox.project import Project
+from sandbox.rate_limit import RateLimit
 from sandbox.server import Server
 from sandbox.web import Request
 
@@ -36,6 +37,7 @@ class GitLab:
         self.clock = Clock()
         self.quirks = Quirks()
         self.latency = 0.0
+        self.rate_limit: RateLimit | None = None
         self.graphql: Callable[[Mapping[str, object]], object] = lambda _: {
             "errors": [{"message": "No such field"}]
         }

@@ -102,6 +102,9 @@ class Handler(BaseHTTPRequestHandler):
         if not (is_api or is_git or path.startswith(routes.CONTROL)):
             return self._send(Reply.refusing(not_found()))
         fault = self._intercept(request, is_api) if is_api or is_git else None
+        limits = self._count(request) if is_api else {}
+        if "Retry-After" in limits:
+            fault = Fault.throttled(limits)
         # A read that is cut off shows the start of its true reply.
         if fault and not (fault.after_write or (fault.cut and request.method == "GET")):
             self._answer(request, body, bool(is_git), apply=False)
@@ -110,6 +113,7 @@ class Handler(BaseHTTPRequestHandler):
         if fault:
             return self._spoil(request, fault, reply)
         request.status = reply.status
+        reply.headers.update(limits)
         return self._send(reply)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
@@ -142,6 +146,15 @@ class Handler(BaseHTTPRequestHandler):
         with gitlab.lock:
             (gitlab.requests if is_api else gitlab.git_requests).append(request)
             return next((f for f in gitlab.faults if f.springs(request.method, request.path)), None)
+
+    def _count(self, request: Request) -> dict[str, str]:
+        gitlab = self.server.gitlab
+        with gitlab.lock:
+            return (
+                gitlab.rate_limit.count(routes.token(request), gitlab.clock.now())
+                if gitlab.rate_limit
+                else {}
+            )
 
     def _answer(self, request: Request, body: bytes, is_git: bool, apply: bool) -> Reply:
         """Without `apply`, only fills in who sent what, for the log."""

@@ -9,13 +9,13 @@ from autoheal.actions import Place
 from autoheal.diagnosis import Diagnosis
 from autoheal.follow_up import Conversation
 from autoheal.texts import Earlier
-from forge.facts import Issue, MergeRequest
+from forge.facts import Issue, MergeRequest, Pipeline
 from ledger.attempts import Attempts, attempts_in
 from ledger.incidents import Incident, repaired_by
 from ledger.markers import Judged, StandsFor, described, latest
-from ledger.pipelines import Failure, Run, failures, whole_name
+from ledger.pipelines import FINISHED, Failure, Run, failures, whole_name
 from ledger.pushes import Authorship, Whose
-from ledger.read.pipelines import read_head_runs, read_hold
+from ledger.read.pipelines import read_head_runs, read_hold, stamp
 from ledger.read.project import ProjectState
 from ledger.trials import overlapping
 from rules.reasons import Reason
@@ -95,7 +95,20 @@ def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> Case
     is_settled = request and (
         case.now < request.note.created_at + deadline or case.talk.attempts.hand_over(mr.sha)
     )
-    return case if is_settled or case.in_trial else _with_failures(state, case, diagnose)
+    if is_settled or case.in_trial:
+        return case
+    if mr.head_pipeline and _found_no_fault(case, mr.head_pipeline):
+        return replace(case, runs=(Run(pipeline=mr.head_pipeline),))
+    return _with_failures(state, case, diagnose)
+
+
+def _found_no_fault(case: Case, pipeline: Pipeline) -> bool:
+    """The guard has read this pipeline as it now stands, so its jobs need no second look."""
+    verdict = case.verdict
+    if verdict is None or verdict.pipeline != stamp(pipeline):
+        return False
+    about_it = {code for code in verdict.codes if code.startswith("pipeline.")}
+    return pipeline.status not in FINISHED or not (about_it or case.refusals)
 
 
 def _with_failures(state: ProjectState, case: Case, diagnose: Diagnose) -> Case:

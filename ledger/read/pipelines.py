@@ -20,6 +20,8 @@ _BRANCH_PIPELINES = 100
 _MOST_WALKED = 30
 _OLD_FAILURES = 3
 _REPORTS_FOLDER = "mergeguard-reports"
+_JOBS_THAT_CAN_HOLD = (*RUNNING_GATE_JOBS, "security_gate")
+"""The guard cannot run these itself. The last reads the scanners' reports."""
 
 T = TypeVar("T")
 
@@ -75,9 +77,15 @@ def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note
     )
 
 
+def stamp(pipeline: Pipeline) -> str:
+    """Changes when a job of the pipeline is retried, and when the pipeline ends."""
+    moment = pipeline.updated_at.timestamp() if pipeline.updated_at else ""
+    return f"{pipeline.id} {pipeline.status} {moment}"
+
+
 def read_hold(reader: ProjectReader, job: Job) -> GateResult | None:
-    """A running gate's hold ends its job with a warning. The job's report tells that from a failure."""
-    if not (job.name in RUNNING_GATE_JOBS and job.status == "failed" and job.allow_failure):
+    """A gate's hold ends its job with a warning. The job's report tells that from a failure."""
+    if not (job.name in _JOBS_THAT_CAN_HOLD and job.status == "failed" and job.allow_failure):
         return None
     result = read_report(reader, job.id, job.name, GateResult)
     holds = [finding for finding in result.findings if finding.outcome is Outcome.HOLD] if result else []

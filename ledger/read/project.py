@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
 
 from msgspec import structs
 
@@ -18,13 +17,15 @@ from ledger.pushes import Authorship, Whose, authorship, is_unbroken
 from ledger.read.pipelines import BranchHistory
 from ledger.read.pushes import PushLog, with_borrowed_commits, with_harmless_marked
 from ledger.trials import Trial, trials_in
+from rules.caching import cached_property
 from rules.errors import MergeguardError
-from rules.policy import Policy
+from rules.policy import POLICY_PATH, Policy
 
 VERDICT_LABEL = "mergeguard::"
 _CLOSED_INCIDENTS = timedelta(days=30)
 _CLOSED_FREEZES = timedelta(days=90)
 _LATE_EVENTS = timedelta(days=1)
+_LONGEST_HARMLESS_WAIT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,27 @@ class ProjectState:
         self._graphs: dict[str, dict[str, tuple[str, ...]]] = {}
         self._histories: dict[str, BranchHistory] = {}
         self._updated: tuple[datetime, list[MergeRequest]] | None = None
+        self._waited_before = access.server.transport.seconds_waited
 
     def fresh(self) -> "ProjectState":
         return ProjectState(self.access)
 
     def now(self) -> datetime:
         return self.access.server.transport.now()
+
+    @property
+    def has_aged(self) -> bool:
+        """A wait for the rate limit or for a server in trouble lies between its facts and now."""
+        waited = self.access.server.transport.seconds_waited - self._waited_before
+        return waited > _LONGEST_HARMLESS_WAIT_SECONDS
+
+    @property
+    def policy_has_changed(self) -> bool:
+        """It is read before the fetch. The fetched tree usually answers this without a call."""
+        policy, read, tip = self.policy, self.reader.files_read, self.tips.get(self.default_branch)
+        if tip and POLICY_PATH in read and self.mirror.holds(tip, POLICY_PATH, read[POLICY_PATH]):
+            return False
+        return self.fresh().policy != policy
 
     @cached_property
     def policy(self) -> Policy:
@@ -217,11 +233,19 @@ class ProjectState:
             issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts
         )
 
+    def may_have_label(self, name: str) -> bool:
+        """A label that nobody ever made is on nothing, which spares the calls that look for it."""
+        return self._labels is None or name.casefold() in map(str.casefold, self._labels)
+
+    @cached_property
+    def _labels(self) -> list[str] | None:
+        return self.reader.label_names()
+
     @cached_property
     def freeze_issues(self) -> list[Issue]:
         """Closed ones too, since it matters who closed them. After a while that is no longer asked."""
-        since = self.now() - _CLOSED_FREEZES
-        issues = self.reader.issues(labels=self.policy.freeze.label, state="all")
+        since, label = self.now() - _CLOSED_FREEZES, self.policy.freeze.label
+        issues = self.reader.issues(labels=label, state="all") if self.may_have_label(label) else []
         return [
             issue for issue in issues if issue.state != "closed" or (issue.closed_at or self.now()) > since
         ]

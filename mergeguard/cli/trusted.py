@@ -37,6 +37,14 @@ _SWEEP_OPTIONS = (
         metavar="SECONDS",
         help="Poll this long for what clears by itself.",
     ),
+    click.option(
+        "--time-limit",
+        type=click.FloatRange(0, 86_400),
+        default=600,
+        show_default=True,
+        metavar="SECONDS",
+        help="Begin no further project after this long. The next sweep starts elsewhere.",
+    ),
     click.option("--dry-run", is_flag=True, help="Decide, but write nothing."),
 )
 _FOLDER = click.Path(path_type=Path)

@@ -34,7 +34,7 @@ class Keeper:
         earlier = judgement.snapshot.record
         if judgement.merged or not earlier or earlier.verdicts != judgement.decision.record.verdicts:
             self.touched(project, "mr", iid)
-        if self.snapshots:
+        if self.snapshots and not judgement.stood:
             with self._only_warning():
                 path = _file(self.snapshots, project, f"mr-{iid}.snapshot.json")
                 write_file(path, text := to_text(judgement.decision, state.policy))

@@ -1,16 +1,20 @@
 """The `merge-guard` job."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from forge.connection import HEAL_TOKEN, MERGE_TOKEN
 from forge.facts import MergeRequest
+from forge.transport import Transport
 from forge.writers import HealWriter, MergeWriter
 from guard.judge import Guard, Judgement
 from ledger.read.project import ProjectState
 from mergeguard.cli.console import Console, Exit
 from mergeguard.jobs.keeping import Keeper
 from mergeguard.jobs.session import Session, finish, open_session, reported
+from mergeguard.sweep import NotQuiet
 from rules.reasons import Reason
 from rules.text import counted, one_line, shortened
 from rules.words import Verdict
@@ -33,41 +37,59 @@ def run(
     console: Console, save_snapshots: Path | None = None, save_traces: Path | None = None, **options: Any
 ) -> Exit:
     session = open_session(console, MERGE_TOKEN, **options)
-    results: dict[tuple[str, int], dict[str, Any]] = {}
-    keeper = Keeper(console, save_snapshots, save_traces)
+    job = _Job(session, Keeper(console, save_snapshots, save_traces))
     with reported(session.sweep):
-        session.sweep.run(lambda state, iids: _visit(session, state, iids, results, keeper))
-    keeper.write_traces(session.sweep)
+        session.sweep.run(job.visit, job.glance)
+    job.keeper.write_traces(session.sweep)
+    results = sorted(job.results.values(), key=lambda each: session.sweep.rank(each["project"]))
     if not console.wants_json and (results or not session.sweep.problems):
-        _show(console, list(results.values()), session.sweep.scope.dry_run)
-    return finish(console, session.sweep, {"merge_requests": list(results.values())})
+        _show(console, results, session.sweep.scope.dry_run)
+    return finish(console, session.sweep, {"merge_requests": results})
 
 
-def _visit(
-    session: Session,
-    state: ProjectState,
-    iids: set[int] | None,
-    results: dict[tuple[str, int], dict[str, Any]],
-    keeper: Keeper,
-) -> set[int]:
-    sweep, project = session.sweep, state.project
-    heal = session.transports.get(HEAL_TOKEN)
-    writer = None if sweep.scope.dry_run else MergeWriter(session.transports[MERGE_TOKEN], project.id)
-    guard = Guard(state, writer, HealWriter(heal, project.id) if heal else None)
-    listed: dict[int, MergeRequest | None] = (
-        dict.fromkeys(sorted(iids)) if iids else {mr.iid: mr for mr in state.open_merge_requests}
-    )
-    again = set()
-    for iid, mr in listed.items():
-        with sweep.isolated(project.path_with_namespace, iid):
-            judgement = guard.judge(mr or state.reader.merge_request(iid), is_listed=mr is not None)
-            results[project.path_with_namespace, iid] = _described(judgement, guard.state)
-            keeper.judged(judgement, guard.state)
-            if judgement.decision.verdict is Verdict.WAIT and judgement.decision.codes <= CLEARS_SOON:
-                again.add(iid)
-    if iids is None:
+class _Tripwire(Transport):
+    def write(self, *_: Any, **__: Any) -> NoReturn:
+        raise NotQuiet
+
+
+@dataclass
+class _Job:
+    session: Session
+    keeper: Keeper
+    results: dict[tuple[str, int], dict[str, Any]] = field(default_factory=dict)
+
+    def visit(self, state: ProjectState, iids: set[int] | None) -> set[int]:
+        guard = self._guard(state, self.session.transports)
+        listed: dict[int, MergeRequest | None] = (
+            dict.fromkeys(sorted(iids)) if iids else {mr.iid: mr for mr in state.open_merge_requests}
+        )
+        again: set[int] = set()
+        for iid, mr in listed.items():
+            with self.session.sweep.isolated(state.project.path_with_namespace, iid):
+                judgement = guard.judge(mr or state.reader.merge_request(iid), is_listed=mr is not None)
+                again |= self._collect(judgement, guard.state)
+        if iids is None:
+            guard.write_notes_due()
+        return again
+
+    def glance(self, state: ProjectState) -> set[int]:
+        transports = self.session.transports
+        guard = self._guard(state, {name: _Tripwire(each.connection) for name, each in transports.items()})
+        judgements = [guard.judge(mr, is_listed=True) for mr in state.open_merge_requests]
         guard.write_notes_due()
-    return again
+        return {iid for each in judgements for iid in self._collect(each, guard.state)}
+
+    def _guard(self, state: ProjectState, transports: Mapping[str, Transport]) -> Guard:
+        project, heal = state.project.id, transports.get(HEAL_TOKEN)
+        writer = None if self.session.sweep.scope.dry_run else MergeWriter(transports[MERGE_TOKEN], project)
+        return Guard(state, writer, HealWriter(heal, project) if heal else None)
+
+    def _collect(self, judgement: Judgement, state: ProjectState) -> set[int]:
+        """Its number, if it is worth another look soon."""
+        iid, decision = judgement.snapshot.mr.iid, judgement.decision
+        self.results[state.project.path_with_namespace, iid] = _described(judgement, state)
+        self.keeper.judged(judgement, state)
+        return {iid} if decision.verdict is Verdict.WAIT and decision.codes <= CLEARS_SOON else set()
 
 
 def _described(judgement: Judgement, state: ProjectState) -> dict[str, Any]:

@@ -25,7 +25,7 @@ def run(console: Console, **options: Any) -> Exit:
     job = _Job(open_session(console, HEAL_TOKEN, **options))
     with reported(job.session.sweep):
         job.session.sweep.run(job.visit)
-    projects = list(job.projects.values())
+    projects = sorted(job.projects.values(), key=lambda each: job.session.sweep.rank(each["project"]))
     if not console.wants_json:
         for project in projects:
             _show(console, project)

@@ -1,8 +1,8 @@
 """The `request-fix` job."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from autoheal.actions import Idle
 from autoheal.healer import Healer, Result
@@ -14,23 +14,22 @@ from ledger.read.project import ProjectState
 from mergeguard.cli.console import Console, Exit
 from mergeguard.jobs.keeping import Keeper
 from mergeguard.jobs.session import Session, finish, open_session, reported
-from mergeguard.sweep import Problem
+from mergeguard.sweep import BRANCHES, NotQuiet, Problem
+from rules.policy import Mode
 from rules.text import one_line
-
-_BRANCHES = 0
-"""Stands for a project's branches among the merge request numbers that are worth another look."""
 
 
 def run(console: Console, save_traces: Path | None = None, **options: Any) -> Exit:
     job = _Job(console, open_session(console, HEAL_TOKEN, **options))
     with reported(job.sweep):
-        job.sweep.run(job.visit)
+        job.sweep.run(job.visit, job.glance)
     keeper = Keeper(console, None, save_traces)
     for each in job.written:
         if number := each["merge_request"] or each["issue"]:
             keeper.touched(each["project"], "mr" if each["merge_request"] else "issue", number)
     keeper.write_traces(job.sweep)
     actions = [*job.written, *(each for waiting in job.unwritten.values() for each in waiting)]
+    actions.sort(key=lambda each: job.sweep.rank(each["project"]))
     if not console.wants_json and (actions or not job.sweep.problems):
         _show(console, actions)
     return finish(console, job.sweep, {"actions": actions})
@@ -49,35 +48,53 @@ class _Job:
         if not state.policy.agents:
             return set()
         project = state.project
-        if state.access.merger is None and not state.policy.guard_accounts:
-            remedy = "Set MERGEGUARD_MERGE_TOKEN here too, or list its account under `guard_accounts`."
-            self.console.warn(
-                f"{project.path_with_namespace}: verdicts cannot be read, only failed jobs. {remedy}"
-            )
+        self._warn_if_blind(state)
         writer = None if self.sweep.scope.dry_run else HealWriter(self.transport, project.id)
         healer = Healer(
             state, writer, lambda: self.sweep.others(project), configured_webhook(self.console.warn)
         )
         mrs: dict[int, MergeRequest | None] = (
-            dict.fromkeys(sorted(iids - {_BRANCHES}))
+            dict.fromkeys(sorted(iids - {BRANCHES}))
             if iids
             else {mr.iid: mr for mr in state.open_merge_requests}
         )
         again = set()
         for iid, mr in mrs.items():
+            if mr:
+                self.transport.leave_room()
             with self.sweep.isolated(project.path_with_namespace, iid):
                 results = healer.merge_request(
                     mr or state.reader.merge_request(iid), is_listed=mr is not None
                 )
                 again |= {iid} if self._collect(state, iid, results) else set()
-        if iids is None or _BRANCHES in iids:
+        if iids is None or BRANCHES in iids:
             self._collect(state, None, healer.tidy())
             for branch, owner in healer.branches().items():
                 with self.sweep.isolated(project.path_with_namespace):
                     again |= (
-                        {_BRANCHES} if self._collect(state, branch, healer.branch(branch, owner)) else set()
+                        {BRANCHES} if self._collect(state, branch, healer.branch(branch, owner)) else set()
                     )
         return again
+
+    def glance(self, state: ProjectState) -> set[int]:
+        if not state.policy.agents:
+            return set()
+        healer = Healer(state, None, _not_quiet, configured_webhook(_not_quiet))
+        found: dict[int | str | None, list[Result]] = {}
+        may_write = state.policy.mode is Mode.AUTO and not self.sweep.scope.dry_run
+        for subject, results in _subjects(healer):
+            found[subject] = list(results)
+            if may_write and not all(isinstance(each.action, Idle) for each in found[subject]):
+                raise NotQuiet
+        self._warn_if_blind(state)
+        soon = [subject for subject, results in found.items() if self._collect(state, subject, results)]
+        return {subject if isinstance(subject, int) else BRANCHES for subject in soon}
+
+    def _warn_if_blind(self, state: ProjectState) -> None:
+        if state.access.merger is None and not state.policy.guard_accounts:
+            remedy = "Set MERGEGUARD_MERGE_TOKEN here too, or list its account under `guard_accounts`."
+            path = state.project.path_with_namespace
+            self.console.warn(f"{path}: verdicts cannot be read, only failed jobs. {remedy}")
 
     def _collect(self, state: ProjectState, subject: int | str | None, results: Iterable[Result]) -> bool:
         """Whether the subject is worth another look soon."""
@@ -104,6 +121,18 @@ class _Job:
                 }
             )
         return soon
+
+
+def _subjects(healer: Healer) -> Iterator[tuple[int | str | None, Iterator[Result]]]:
+    for mr in healer.state.open_merge_requests:
+        yield mr.iid, healer.merge_request(mr, is_listed=True)
+    yield None, healer.tidy()
+    for branch, owner in healer.branches().items():
+        yield branch, healer.branch(branch, owner)
+
+
+def _not_quiet(*_: object) -> NoReturn:
+    raise NotQuiet
 
 
 def _show(console: Console, actions: list[dict[str, Any]]) -> None:

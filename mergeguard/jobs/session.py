@@ -17,7 +17,7 @@ from mergeguard.jobs.upkeep import keep_up
 from mergeguard.sweep import Problem, Scope, Sweep
 from rules.errors import MergeguardError
 from rules.group_policy import GroupPolicy, parse_group_policy
-from rules.text import one_line, quoted
+from rules.text import counted, listed, one_line, quoted
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,7 @@ def reported(sweep: Sweep) -> Iterator[None]:
 
 def finish(console: Console, sweep: Sweep, document: dict[str, Any]) -> Exit:
     keep_up(console, sweep)
+    sweep.problems.sort(key=lambda each: sweep.rank(each.project) if each.project else len(sweep.served))
     errors = [
         {"project": each.project, "iid": each.iid, "cause": each.error.cause, "remedy": each.error.remedy}
         for each in sweep.problems
@@ -80,8 +81,14 @@ def finish(console: Console, sweep: Sweep, document: dict[str, Any]) -> Exit:
         console.complain(
             MergeguardError(f"{place}: {problem.error.cause}".removeprefix(": "), problem.error.remedy)
         )
+    unreached = [each.path_with_namespace for each in sweep.unreached]
+    if unreached:
+        console.warn(
+            f"The time limit ended this sweep before {counted(len(unreached), 'project')}: {listed(unreached)}. "
+            "The next one starts elsewhere. To reach all in one, raise `--time-limit` or use shards."
+        )
     if console.wants_json:
-        console.emit({**document, "dry_run": sweep.scope.dry_run, "errors": errors})
+        console.emit({**document, "dry_run": sweep.scope.dry_run, "errors": errors, "unreached": unreached})
     return Exit.UNDECIDED if errors else Exit.FINE
 
 

@@ -1,6 +1,16 @@
 """The REST API. Importing an area registers its routes."""
 
-from sandbox.routes import commits, control, issues, merge_requests, notes, pipelines, projects, settings
+from sandbox.routes import (
+    commits,
+    control,
+    issues,
+    labels,
+    merge_requests,
+    notes,
+    pipelines,
+    projects,
+    settings,
+)
 from sandbox.routes.control import CONTROL
 from sandbox.routes.router import job_user, serve, token
 
@@ -10,6 +20,7 @@ __all__ = [
     "control",
     "issues",
     "job_user",
+    "labels",
     "merge_requests",
     "notes",
     "pipelines",

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from sandbox import Job
@@ -242,9 +244,7 @@ def test_luck_cannot_be_farmed(team, how):
 def test_waiting_outlasts_the_ring_that_is_part_of_the_pipeline(team):
     mr = team.agent_opens(jobs=[Job("test"), Job("mergeguard_ring", "running", allow_failure=True)])
     ring = mr.pipelines[-1].job("mergeguard_ring")
-    team.gitlab.before(
-        "GET", r"/merge_requests/\d+/pipelines", lambda: setattr(ring, "status", "success"), skip=3
-    )
+    team.gitlab.before("GET", r"/merge_requests/\d+$", lambda: setattr(ring, "status", "success"), skip=3)
     assert team.guard(mr, "--wait", 60, writes=[*VERDICT, *MERGE]).outcome == ("merge",)
 
 
@@ -260,3 +260,22 @@ def test_a_skipped_branch_pipeline_does_not_outvote_a_green_one(team):
     team.project.add_pipeline(mr, [], source="push")
     team.project.add_pipeline(mr, [Job("test")])
     assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_a_scanners_finding_that_only_holds_is_a_persons_to_answer(team):
+    team.set_policy(required_jobs=["test", "security_gate"])
+    finding = {
+        "code": "security.vulnerability",
+        "name": "CVE-1",
+        "message": "Unknown severity.",
+        "remedy": "Look.",
+    }
+    report = {"gate": "security_gate", "outcome": "hold", "findings": [finding | {"outcome": "hold"}]}
+    artifacts = {"mergeguard-reports/security_gate.json": json.dumps(report)}
+    mr = team.agent_opens(
+        jobs=[Job("test"), Job("security_gate", "failed", allow_failure=True, artifacts=artifacts)]
+    )
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "security.vulnerability")
+    team.heal(mr)
+    team.person.comment(mr, "mergeguard keep CVE-1")
+    assert team.guard(mr, writes=[*MERGE, "label"]).only["merged"]

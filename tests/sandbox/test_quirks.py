@@ -5,16 +5,14 @@ import pytest
 pytestmark = pytest.mark.parametrize("on", [True, False])
 
 
-@pytest.mark.parametrize("cause", ["push", "target", "undraft"])
+@pytest.mark.parametrize("cause", ["push", "target"])
 def test_late_mergeability(gitlab, api, agent, person, mr, on, cause):
     gitlab.quirks.late_mergeability = on
-    agent.edit(mr, title="Draft: Add a" if cause == "undraft" else "Add a")
     api.settled(mr)
 
     {
         "push": lambda: agent.push("feature", {"b": ""}),
         "target": lambda: person.push("main", {"b": ""}),
-        "undraft": lambda: agent.edit(mr, title="Add a"),
     }[cause]()
 
     views = [api.get("merge_requests")[0], api.get("merge_requests/3"), api.get("merge_requests/3")]

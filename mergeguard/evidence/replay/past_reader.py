@@ -1,7 +1,7 @@
 """GitLab's replies, wound back to the moment before a merge request ended."""
 
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 from msgspec import structs
@@ -47,8 +47,8 @@ class PastReader(ProjectReader):
             detailed_merge_status="mergeable",
         )
 
-    def push_events(self, after: date | None = None) -> Iterator[list[facts.Event]]:
-        return (list(filter(self._had_happened, page)) for page in super().push_events(after))
+    def push_events(self) -> Iterator[list[facts.Event]]:
+        return (list(filter(self._had_happened, page)) for page in super().push_events())
 
     def merge_requests(self, state: str, **filters: Any) -> list[facts.MergeRequest]:
         then = (
