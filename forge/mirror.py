@@ -49,9 +49,13 @@ class Mirror(Repository):
         return {name: sha for sha, _, name in (row.partition(" ") for row in rows if row)}
 
     def tip_on_server(self, branch: str) -> str | None:
-        ref = f"refs/heads/{branch}"
-        rows = (row.partition("\t") for row in self.text("ls-remote", "--heads", "origin", ref).split("\n"))
-        return next((sha for sha, _, name in rows if name == ref), None)
+        return self.tips_on_server(branch)[0]
+
+    def tips_on_server(self, *branches: str) -> list[str | None]:
+        refs = [f"refs/heads/{branch}" for branch in branches]
+        rows = (row.partition("\t") for row in self.text("ls-remote", "--heads", "origin", *refs).split("\n"))
+        tips = {name: sha for sha, _, name in rows}
+        return [tips.get(ref) for ref in refs]
 
     def prefetch_trees(self, *ids: str) -> None:
         wanted = set(ids) - self._with_trees

@@ -111,9 +111,11 @@ class ProjectReader:
         return self._get(f"merge_requests/{iid}/approvals", facts.Approvals).approved_by
 
     def closes_issues(self, iid: int) -> list[facts.Issue]:
-        """An external tracker's entries have only an id and a title, and are left out."""
+        """Entries without a project, such as an external tracker's, are left out."""
         pages = self._http.pages(f"{self._root}/merge_requests/{iid}/closes_issues", dict[str, Any])
-        return [msgspec.convert(item, facts.Issue) for page in pages for item in page if "iid" in item]
+        return [
+            msgspec.convert(item, facts.Issue) for page in pages for item in page if item.get("project_id")
+        ]
 
     def is_on_train(self, iid: int) -> bool:
         car = _unless(lambda: self._get(f"merge_trains/merge_requests/{iid}", facts.TrainCar), 404)
@@ -143,9 +145,16 @@ class ProjectReader:
         return self._http.pages(f"{self._root}/jobs", facts.ListedJob)
 
     def trigger_jobs(self, pipeline_id: int) -> list[facts.Job]:
-        """The old name is deprecated, and the new one is unknown to most servers."""
-        found = _unless(lambda: self._every(f"pipelines/{pipeline_id}/bridges", facts.Job), 404)
-        return self._every(f"pipelines/{pipeline_id}/trigger_jobs", facts.Job) if found is None else found
+        """Every attempt, oldest first: a posted status of the same name makes even the only one count as retried.
+
+        The old name is deprecated, and the new one is unknown to most servers.
+        """
+
+        def read(name: str) -> list[facts.Job]:
+            return self._every(f"pipelines/{pipeline_id}/{name}", facts.Job, include_retried="true")
+
+        found = _unless(lambda: read("bridges"), 404)
+        return sorted(read("trigger_jobs") if found is None else found, key=lambda job: job.id)
 
     def variables(self, pipeline_id: int) -> dict[str, str | None] | None:
         """None if this token's role may not see them."""

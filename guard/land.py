@@ -65,7 +65,7 @@ def land(
 
 
 def _has_changed(state: ProjectState, publisher: Publisher, current: MergeRequest) -> bool:
-    """`sha` on the merge call guards the head. Nothing guards the rest, so it is compared last of all."""
+    """`sha` on the merge call guards only the head that GitLab knows of. The rest is compared last of all."""
     snapshot = publisher.snapshot
     expected = structs.replace(
         snapshot.mr, user_notes_count=snapshot.mr.user_notes_count + publisher.notes_posted
@@ -77,7 +77,8 @@ def _has_changed(state: ProjectState, publisher: Publisher, current: MergeReques
             bool(snapshot.approvers)
             and not set(snapshot.approvers) <= set(state.reader.approvers(current.iid))
         )
-        or state.mirror.tip_on_server(current.target_branch) != snapshot.landing.target_tip
+        or state.mirror.tips_on_server(current.target_branch, current.source_branch)
+        != [snapshot.landing.target_tip, snapshot.head]
         or state.has_aged
     )
 

@@ -1,5 +1,6 @@
 """Everything that a verdict rests on, frozen at one moment."""
 
+import re
 from datetime import datetime
 
 from msgspec import Struct, structs
@@ -17,6 +18,8 @@ from ledger.read.reverts import Revert
 from ledger.trials import Trial
 from rules.policy import Policy
 from rules.words import Finding
+
+_PUSHED = re.compile(r"added \d+ commits?\b")
 
 
 class Landing(Struct, frozen=True, kw_only=True):
@@ -143,7 +146,12 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     @property
     def changed_at(self) -> datetime:
         """When what would merge last changed. A rebase that leaves the change identical is no change."""
-        moments = (self.authorship.last_change_at, retargeted_at(self.notes))
+        # GitLab shows the old head until it has dealt with the push, which it marks with a note.
+        agents = self.accounts.agents
+        shown = (
+            n.created_at for n in self.notes if n.system and n.author.id in agents and _PUSHED.match(n.body)
+        )
+        moments = (self.authorship.last_change_at, retargeted_at(self.notes), *shown)
         return max(filter(None, moments), default=self.now)
 
     def answers(self, policy: Policy) -> list[Answer]:
