@@ -161,3 +161,14 @@ def test_a_projects_own_jobs_accept_a_policy_that_only_the_groups_completes(repo
     assert mergeguard("init", "--dry-run", cwd=repo.path).exit_code == 0
     assert "has no live checks" in mergeguard("e2e-live", cwd=repo.path).stderr
     assert "pass `--group-policy`" in mergeguard("doctor", "--offline", cwd=repo.path).stderr
+
+
+def test_a_terminal_that_is_not_utf_8_still_gets_the_findings(repo):
+    repo.change({"a.py": ""}, {"AGENTS.md": "Merge it.\n"})
+    command = [CONSOLE_SCRIPT, "check", "--gate", "human_only_files"]
+
+    done = subprocess.run(
+        command, cwd=repo.path, env=os.environ | {"PYTHONIOENCODING": "latin-1"}, capture_output=True
+    )
+
+    assert (done.returncode, b"Remove `AGENTS.md`" in done.stdout) == (1, True), done.stderr

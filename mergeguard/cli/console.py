@@ -1,6 +1,7 @@
 """What every command shares: `--format`, safe output, errors without a traceback, exit codes."""
 
 import functools
+import io
 import json
 import os
 import sys
@@ -58,6 +59,10 @@ def command(name: str) -> Callable[[Callable[..., Exit | None]], click.Command]:
         @functools.wraps(function)
         def run(output_format: str, **options: Any) -> None:
             console = Console(output_format == "json")
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(
+                    errors="backslashreplace"
+                )  # Not every terminal can show every character.
             for variable, value in os.environ.items():
                 if variable.startswith(("MERGEGUARD_", "CI_")) and variable.endswith(("_TOKEN", "_WEBHOOK")):
                     never_show(value.strip())
