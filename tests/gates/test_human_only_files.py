@@ -129,3 +129,22 @@ def test_a_guarded_key_is_compared_by_value(repo, file, key, old, same, changed)
 def test_a_guarded_key_cannot_be_hidden_by_spoiling_its_file(repo, new):
     policy = "gates: {human_only_files: {keys: {file: a.json, keys: min}}}"
     assert len(flagged(repo, {"a.json": '{"min": 90}'}, {"a.json": new}, policy=policy)) == 1
+
+
+@pytest.mark.parametrize(
+    ("include", "is_covered"),
+    [
+        ("{project: $CI_PROJECT_NAMESPACE/shop, file: templates/test.yml}", True),
+        ("{project: $SHARED_CI, file: templates/test.yml}", True),
+        ("{component: $CI_SERVER_FQDN/$CI_PROJECT_ROOT_NAMESPACE/shop/test@main}", True),
+        ("{component: example.com/gitlab/acme/shop/test@main}", True),
+        ("{project: $CI_PROJECT_NAMESPACE/tools, file: templates/test.yml}", False),
+        ("{component: $CI_SERVER_FQDN/acme/tools/test@main}", False),
+    ],
+)
+def test_an_include_that_may_name_this_project_is_followed(repo, include, is_covered):
+    repo.change({".gitlab-ci.yml": f"include: [{include}]"}, {"templates/test.yml": "test: {script: 'true'}"})
+
+    checked = repo.check(gate="human_only_files", env={"GITLAB_CI": "true", "CI_PROJECT_PATH": "acme/shop"})
+
+    assert checked.codes == ["human_only.file"] * is_covered

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from forge.diff import Tree
 from rules.documents import Mapping, Node, Scalar, Sequence, read_yaml
@@ -80,13 +81,16 @@ def _local_paths(include: Node | None, project_path: str) -> Iterator[str]:
         if _is_own(str(include.get("project", "")), project_path):
             yield from _local_paths(include.get("file"), project_path)
         address, _, name = str(include.get("component", "")).partition("@")[0].rpartition("/")
-        if _is_own(address.partition("/")[2], project_path):
+        # The server's part of the address can hold a path too.
+        steps = address.split("/")
+        if any(_is_own("/".join(steps[at:]), project_path) for at in range(1, max(len(steps) - 1, 2))):
             yield from (f"templates/{name}.yml", f"templates/{name}/template.yml")
 
 
 def _is_own(project: str, project_path: str) -> bool:
-    named = project.strip("/").lower()
-    return bool(_OWN_PROJECT.search(project)) or (bool(named) and named == project_path.lower())
+    """A variable may hold anything."""
+    pattern = _VARIABLE.sub("*", project).strip("/").lower()
+    return bool(_OWN_PROJECT.search(project) or (pattern and fnmatchcase(project_path.lower(), pattern)))
 
 
 def _patterns_for(include: str) -> list[str]:
