@@ -177,15 +177,16 @@ spec:
 
 .mergeguard_check:
   script:
-    # A project's own GIT_DEPTH variable outranks the one above.
+    # A project's own GIT_DEPTH variable outranks the one above. The runner then fetches no other branch, and a clone
+    # that it reuses can hold an old target.
     - &check |
       mergeguard_check() {
         mergeguard_target=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
           git fetch --quiet --no-tags --unshallow origin "$CI_COMMIT_SHA"
         fi
-        if ! git show-ref --quiet --verify "refs/remotes/origin/$mergeguard_target"; then
-          git fetch --quiet --no-tags origin "refs/heads/$mergeguard_target:refs/remotes/origin/$mergeguard_target"
+        if [ "${GIT_DEPTH:-}" != 0 ] || ! git show-ref --quiet --verify "refs/remotes/origin/$mergeguard_target"; then
+          git fetch --quiet --no-tags origin "+refs/heads/$mergeguard_target:refs/remotes/origin/$mergeguard_target"
         fi
         for mergeguard_scan in ${MERGEGUARD_SCANS:-}; do set -- "$@" "--scan=$mergeguard_scan"; done
         mergeguard check "$@" ${MERGEGUARD_PYTHON:+"--python=$MERGEGUARD_PYTHON"}

@@ -1,7 +1,9 @@
 """What can be told about the templates without running them."""
 
 import json
+import os
 import re
+import subprocess
 import zipfile
 
 import pytest
@@ -107,3 +109,16 @@ def test_this_repository_puts_the_merge_rule_under_the_mutation_gate():
 
     assert policy.jobs_required_for() == ["test", "mutation_gate", "red_check"]
     assert [path for path in paths if not policy.gates.mutation_gate.excludes(path)] == paths[:2]
+
+
+def test_a_reused_clone_is_not_judged_against_an_old_target(repo, tmp_path):
+    repo.commit({"a.py": ""})
+    repo.git("clone", "--quiet", ".", tmp_path / "job")
+    repo.commit({"b.py": ""})
+    [function] = parts("templates/gates.yml")[1][".mergeguard_check"]["script"]
+    script = f"mergeguard() {{ git rev-parse origin/main; }}\n{function}\nmergeguard_check"
+    variables = os.environ | {"GIT_DEPTH": "20", "CI_DEFAULT_BRANCH": "main"}
+
+    judged_against = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path / "job", env=variables)
+
+    assert judged_against.decode().strip() == repo.git("rev-parse", "main")
