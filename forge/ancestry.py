@@ -2,26 +2,10 @@
 
 from forge.git import Repository
 
-# No ref moves, and a server that stalls is given up on.
-_FETCH = (
-    *(
-        "-c",
-        "http.lowSpeedLimit=1",
-        "-c",
-        "http.lowSpeedTime=30",
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--refmap=",
-    ),
-    *(
-        "--no-write-fetch-head",
-        "--no-recurse-submodules",
-        "--no-auto-maintenance",
-        "--end-of-options",
-        "origin",
-    ),
-)
+_GIVE_UP_ON_A_STALL = ("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30")
+_MOVE_NO_REF = ("--no-tags", "--refmap=", "--no-write-fetch-head")
+_NOTHING_ELSE = ("--quiet", "--no-recurse-submodules", "--no-auto-maintenance")
+_FETCH = (*_GIVE_UP_ON_A_STALL, "fetch", *_MOVE_NO_REF, *_NOTHING_ELSE, "--end-of-options", "origin")
 
 
 def descends_from(repository: Repository, commit: str, ancestor: str, branch: str) -> bool | None:

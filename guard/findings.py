@@ -9,7 +9,7 @@ from msgspec import structs
 
 from forge.diff import Diff
 from forge.facts import Issue
-from gates.change import Change, Request
+from gates.change import MOST_ISSUES, Change, Request
 from gates.runner import run_gate, turned_on
 from gates.static import STATIC_GATES
 from guard.snapshot import Observation, Snapshot
@@ -22,7 +22,6 @@ from rules.policy import RUNNING_GATE_JOBS, Policy
 from rules.text import one_line
 from rules.words import Finding, GateResult, Outcome
 
-_MOST_ISSUES = 5
 _GATES_FOR_A_REVERT = ("human_only_files", "security_gate")
 """The others would object to taking back tests, a task's status or a dependency, which is its purpose."""
 _EDITS = ("changed the description", "changed title from", "<div>changed title from", "<p>changed title from")
@@ -44,7 +43,7 @@ def read_findings(
         title=mr.title,
         description=mr.description or "",
         branch=mr.source_branch,
-        issue=_request(cited),
+        issue=Request.of_issues(cited),
         is_repair=bool(snapshot.target.repairs),
         project_path=state.project.path_with_namespace,
         ci_config_path=state.project.ci_config_path or "",
@@ -53,7 +52,7 @@ def read_findings(
     if cited and not trust_issues and (len(cited) > 1 or _issue_matters(change, policies, results)):
         trusted = [issue for issue in cited if _is_trusted(state, issue)]
         if trusted != cited:
-            change = replace(change, issue=_request(trusted))
+            change = replace(change, issue=Request.of_issues(trusted))
             results = _run_gates(change, policies)
     with _ONE_AT_A_TIME:
         for policy in policies:
@@ -103,17 +102,7 @@ def _cited(state: ProjectState, snapshot: Snapshot, closes: list[Issue]) -> list
     """An issue from `mergeguard split` names a thing because a person did not want it yet."""
     every = [*closes, *(each.issue for each in snapshot.target.repairs)]
     own = {issue.iid: issue for issue in every if issue.project_id == state.project.id}
-    return [issue for issue in list(own.values())[:_MOST_ISSUES] if not described(issue, Split)]
-
-
-def _request(issues: list[Issue]) -> Request | None:
-    if not issues:
-        return None
-    texts = [
-        issues[0].description or "",
-        *(f"{each.title}\n\n{each.description or ''}" for each in issues[1:]),
-    ]
-    return Request(issues[0].title, "\n\n".join(texts), ", ".join(f"#{issue.iid}" for issue in issues))
+    return [issue for issue in list(own.values())[:MOST_ISSUES] if not described(issue, Split)]
 
 
 def _rejected_by_name(snapshot: Snapshot, change: Change, policy: Policy) -> Iterator[GateResult]:

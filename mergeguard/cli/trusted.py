@@ -1,28 +1,16 @@
 """`mergeguard merge-guard`, `mergeguard request-fix` and `mergeguard orchestrate`"""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from mergeguard.cli.console import FILE, Console, Exit, command
+from mergeguard.cli.console import Console, Exit, command
+from mergeguard.cli.options import group_policy_option, place_options, stacked
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_PLACE_OPTIONS = (
-    click.option("--url", metavar="URL", help="The GitLab server.  [default: CI_SERVER_URL]"),
-    click.option(
-        "--ca-file", type=FILE, help="The server's CA certificates.  [default: CI_SERVER_TLS_CA_FILE]"
-    ),
-    click.option(
-        "--project", "projects", metavar="PROJECT", multiple=True, help="A path, id or URL; repeatable."
-    ),
-    click.option("--group", metavar="GROUP", help="Every project of this group and its subgroups."),
-)
-_SWEEP_OPTIONS = (
-    *_PLACE_OPTIONS,
-    click.option("--group-policy", type=FILE, help="The policy that each project's own is laid over."),
+sweep_options = stacked(
+    place_options,
+    group_policy_option,
     click.option(
         "--shard",
         metavar="I/N",
@@ -51,18 +39,6 @@ _FOLDER = click.Path(path_type=Path)
 _save_traces = click.option(
     "--save-traces", type=_FOLDER, metavar="DIR", help="Save the trace of whatever changed in this run."
 )
-
-
-def place_options(function: F) -> F:
-    for option in reversed(_PLACE_OPTIONS):
-        function = option(function)
-    return function
-
-
-def sweep_options(function: F) -> F:
-    for option in reversed(_SWEEP_OPTIONS):
-        function = option(function)
-    return function
 
 
 @command("merge-guard")

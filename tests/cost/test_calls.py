@@ -14,7 +14,7 @@ from tests.support.team import HOLD, MERGE, VERDICT
 LEFT_PAD = {"package.json": json.dumps({"dependencies": {"left-pad": "1.3.0"}})}
 
 
-def test_an_undraft_and_merge_takes_25_calls(team):
+def test_an_undraft_and_merge_takes_at_most_25_calls(team):
     issue = team.person.open_issue("Add a feature")
     mr = team.agent_opens(description=f"Closes {issue.reference}")
     assert team.guard(mr, writes=MERGE).only["merged"]
