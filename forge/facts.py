@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, structs
 
 
 class Fact(Struct, frozen=True, kw_only=True):
@@ -207,13 +207,12 @@ class Event(Fact, frozen=True, kw_only=True):
     id: int
     author_id: int
     created_at: datetime | None = None
-    author_name: str | None = field(default=None, name="author_username")
-    """None if the account is gone."""
+    author_username: Any = None
+    """Text once it is read. GitLab sends null if the account is gone."""
     push_data: PushData | None = None
 
-    @property
-    def author_username(self) -> str:
-        return self.author_name or f"user {self.author_id}"
+    def __post_init__(self) -> None:
+        structs.force_setattr(self, "author_username", str(self.author_username or f"user {self.author_id}"))
 
 
 class Issue(Fact, frozen=True, kw_only=True):

@@ -1,9 +1,11 @@
 """Single changes to an issue or merge request, each with the trail that GitLab leaves."""
 
 import hashlib
+import html
 from collections.abc import Iterable
+from dataclasses import replace
 
-from sandbox import markdown, pipelines
+from sandbox import markdown, pipelines, releases
 from sandbox.errors import Refusal, forbidden, invalid, not_found
 from sandbox.model import DEVELOPER, DRAFT_PREFIX, Issuable, MergeRequest, Note, ResourceEvent, Thread, User
 
@@ -47,6 +49,14 @@ def set_labels(subject: Issuable, user: User, labels: Iterable[str]) -> None:
     subject.labels = sorted(wanted)
 
 
+def forget_label(subject: Issuable, name: str) -> None:
+    """The label was deleted. Its events stay, without it, and no new one is made."""
+    subject.labels = [label for label in subject.labels if label != name]
+    subject.label_events = [
+        replace(each, label="") if each.label == name else each for each in subject.label_events
+    ]
+
+
 def set_assignees(subject: Issuable, user: User, users: Iterable[User]) -> None:
     """On the Free tier only the first counts, and somebody who cannot see the project is dropped."""
     before = subject.assignees
@@ -75,7 +85,20 @@ def set_title(subject: Issuable, user: User, title: str) -> None:
         if DRAFT_PREFIX.sub("", old) == DRAFT_PREFIX.sub("", new):
             return
     if old != new:
-        system_note(subject, user, f"changed title from **{old}** to **{new}**")
+        system_note(
+            subject, user, _title_note(old, new, subject.project.gitlab.has(releases.HTML_TITLE_NOTES))
+        )
+
+
+def _title_note(old: str, new: str, as_html: bool) -> str:
+    """GitLab marks only the characters that differ. Here they all do."""
+    if not as_html:
+        return f"changed title from **{{-{old}-}}** to **{{+{new}+}}**"
+    before, after = (
+        f'<code class="idiff"><span class="idiff left right {kind}">{html.escape(title)}</span></code>'
+        for kind, title in (("deletion", old), ("addition", new))
+    )
+    return f"<p>changed title from {before} to {after}</p>"
 
 
 def set_description(subject: Issuable, user: User, description: str) -> None:

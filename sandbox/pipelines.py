@@ -185,8 +185,8 @@ def request_for(mr: MergeRequest, user: User, merged_result: bool, sha: str | No
     return PipelineRequest(mr.project, tested, ref, "merge_request_event", user, mr, source_sha=head)
 
 
-def start_for(mr: MergeRequest, user: User) -> None:
-    start(request_for(mr, user, mr.project.merge_pipelines_enabled))
+def start_for(mr: MergeRequest, user: User) -> Pipeline | None:
+    return start(request_for(mr, user, mr.project.merge_pipelines_enabled))
 
 
 def run(

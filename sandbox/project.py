@@ -70,6 +70,7 @@ class Project:
 
         self.members: dict[User, int] = {}
         self.triggers: dict[str, User] = {}
+        self.trigger_ids: dict[str, int] = {}
         self.trigger_descriptions: dict[str, str] = {}
         self.variables: list[Variable] = []
         self.schedules: dict[int, Schedule] = {}

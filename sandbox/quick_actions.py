@@ -10,7 +10,7 @@ from sandbox.model import DRAFT_PREFIX, Issuable, MergeRequest, QuickAction, Use
 Commands = list[tuple[str, str]]
 
 WITH_EFFECT = {"close", "reopen", "title", "label", "labels", "unlabel", "relabel", "assign", "unassign"}
-FOR_MERGE_REQUESTS = {"approve", "unapprove", "draft", "ready", "rebase", "target_branch"}
+FOR_MERGE_REQUESTS = {"approve", "unapprove", "draft", "ready", "rebase", "target_branch", "submit_review"}
 # Recorded and removed from the text, but nothing that the sandbox keeps changes. `/merge` would need
 # `merge_request_diff_head_sha`, which only the web interface sends.
 ONLY_RECORDED = {
@@ -68,6 +68,9 @@ def _obey_on_merge_request(mr: MergeRequest, user: User, name: str, argument: st
             edits.set_title(mr, user, f"Draft: {mr.title}")
         case "ready":
             edits.set_title(mr, user, DRAFT_PREFIX.sub("", mr.title))
+        case "submit_review" if argument == "requested_changes":
+            mr.approvals.pop(user, None)
+            edits.system_note(mr, user, "requested changes")
         case "rebase":
             merging.rebase(mr, user)
         case "target_branch":

@@ -278,6 +278,7 @@ def discussion(it: Thread) -> Json:
 
 
 def resource_event(subject: Issuable, it: ResourceEvent) -> Json:
+    is_label = it.action in ("add", "remove")
     label = {"id": zlib.crc32(it.label.encode()), "name": it.label, "color": "#6699cc", "description": None}
     return {
         "id": it.id,
@@ -285,5 +286,5 @@ def resource_event(subject: Issuable, it: ResourceEvent) -> Json:
         "created_at": time(it.created_at),
         "resource_type": _resource(subject),
         "resource_id": subject.id,
-        **({"label": label, "action": it.action} if it.label else {"state": it.action}),
+        **({"label": label if it.label else None, "action": it.action} if is_label else {"state": it.action}),
     }

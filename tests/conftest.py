@@ -32,6 +32,14 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "unconfirmed: an assumption that GitLab's source was not seen to confirm"
     )
+    config.addinivalue_line(
+        "markers", "story: the product at work on a sandbox; set on each test that uses `team`"
+    )
+
+
+def pytest_itemcollected(item):
+    if "team" in item.fixturenames:
+        item.add_marker("story")
 
 
 @pytest.fixture(autouse=True, scope="session")

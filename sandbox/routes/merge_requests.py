@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from sandbox import edits, merging, pipeline_views, releases, views, writing
-from sandbox.errors import Refusal, not_found
+from sandbox.errors import Refusal, forbidden, not_found
 from sandbox.model import REPORTER, MergeOptions, MergeRequest
+from sandbox.pipelines import start_for
 from sandbox.routes.call import Call
 from sandbox.routes.issues import filtered, requested_update
 from sandbox.routes.router import MERGE_REQUEST, PROJECT, route
@@ -131,6 +132,16 @@ def rebase(call: Call) -> object:
 def pipelines(call: Call) -> object:
     found = sorted(call.mr.pipelines, key=lambda pipeline: (pipeline.merge_request is None, -pipeline.id))
     return call.page(found, pipeline_views.short)
+
+
+@route("POST", f"{MERGE_REQUEST}/pipelines")
+def run_pipeline(call: Call) -> object:
+    mr = call.mr
+    if not mr.project.may_run_pipelines(call.user, mr.source_branch):
+        raise forbidden()
+    if (pipeline := start_for(mr, call.user)) is None:
+        raise Refusal(405)
+    return Reply.json(pipeline_views.detail(pipeline))
 
 
 @route("GET", f"{MERGE_REQUEST}/closes_issues")

@@ -196,9 +196,9 @@ def update_variable(call: Call) -> object:
 
 def _trigger(call: Call, token: str) -> object:
     """Only its owner sees the whole token."""
-    owner = call.project.triggers[token]
+    owner, ids = call.project.triggers[token], call.project.trigger_ids
     return {
-        "id": list(call.project.triggers).index(token) + 1,
+        "id": ids.setdefault(token, len(ids) + 1),
         "token": token if owner is call.user else token[:10],
         "description": call.project.trigger_descriptions.get(token),
         "owner": views.user(call.gitlab, owner),
@@ -217,6 +217,14 @@ def add_trigger(call: Call) -> object:
     token = _managed(call).add_trigger(call.user)
     call.project.trigger_descriptions[token] = description
     return _trigger(call, token)
+
+
+@route("DELETE", f"{PROJECT}/triggers/:trigger")
+def delete_trigger(call: Call) -> object:
+    project = _managed(call)
+    tokens = {number: token for token, number in project.trigger_ids.items() if token in project.triggers}
+    del project.triggers[call.find("trigger", tokens, "Trigger")]
+    return Reply.raw(b"", status=204)
 
 
 def _schedule(call: Call, schedule: Schedule) -> dict[str, object]:

@@ -154,3 +154,12 @@ def test_export_writes_the_tree(project, agent, tmp_path):
     project.export(agent.push("x", {"d/a.py": "a", "link": Symlink("d/a.py")}), tmp_path)
 
     assert (tmp_path / "link").read_text() == "a"
+
+
+def test_each_kind_of_change_in_a_push_counts_apart_towards_a_bulk_event(project, agent, mr):
+    seen = len(project.events)
+
+    agent.push_many({name: {"b": ""} for name in ("feature", "n1", "n2", "n3", "n4")})
+
+    told = [(event.data["action"], event.data["ref"]) for event in project.events[seen:]]
+    assert told == [("pushed", "feature"), ("created", None)]

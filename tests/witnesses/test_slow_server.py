@@ -1,7 +1,5 @@
 """The product on a server whose background work lags: a trailing `sha`, a rebase under way, a locked merge."""
 
-import pytest
-
 from tests.support.team import HOLD, MERGE, VERDICT, failing
 
 
@@ -25,7 +23,6 @@ def test_no_fix_is_asked_for_a_head_that_trails_the_branch(team):
     team.heal(mr, writes=[])
 
 
-@pytest.mark.xfail(reason="it merges")
 def test_a_last_moment_push_stops_the_merge_before_gitlab_shows_it(team):
     mr = team.agent_opens()
     team.gitlab.background.stall("refresh")
@@ -37,7 +34,6 @@ def test_a_last_moment_push_stops_the_merge_before_gitlab_shows_it(team):
     assert not mr.merged
 
 
-@pytest.mark.xfail(reason="it merges")
 def test_an_approval_given_while_gitlab_showed_the_old_head_does_not_count_for_the_new(team):
     team.set_policy(approval={"always": True})
     mr = team.agent_opens()
