@@ -24,14 +24,16 @@ from autoheal.actions import (
 )
 from autoheal.follow_up import AGENT_STARTED
 from forge import markdown as md
+from forge.errors import LostReply
 from forge.reader import ProjectReader
 from forge.writers import HealWriter
-from ledger.markers import Notice, marked, without_markers
+from ledger.markers import Notice, marked, recorded, without_markers
 from ledger.read.project import ProjectState
 from rules.errors import MergeguardError
 from rules.settings.agents import Agent, Ask
 
 _AGENT_PIPELINES_SEARCHED = 20
+_CALL_FAILED = "webhook_failed"
 
 
 def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
@@ -41,8 +43,7 @@ def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
         case Request():
             _request(action, state, writer)
         case Rebase():
-            writer.post_note(action.place.on, action.place.iid, marked(action.text, *action.markers))
-            writer.rebase(action.place.iid)
+            _rebase(action, state, writer)
         case CreateBranch() | RevertCommit() | OpenRevert() | Withdraw():
             _revert(action, state, writer)
         case Say():
@@ -62,12 +63,32 @@ def perform(action: Action, state: ProjectState, writer: HealWriter) -> None:
 
 
 def _say(action: Say, state: ProjectState, writer: HealWriter) -> None:
-    text = action.text
-    if isinstance(action, Announce) and (failure := action.webhook.send(action.message)):
-        text = md.line(text, md.text(f"The call failed: {failure}."))
     if action.place.project_id:
         writer = HealWriter(state.access.server.transport, action.place.project_id)
-    writer.post_note(action.place.on, action.place.iid, marked(text, *action.markers))
+    if isinstance(action, Announce):
+        _announce(action, state, writer)
+    else:
+        writer.post_note(action.place.on, action.place.iid, marked(action.text, *action.markers))
+
+
+def _announce(action: Announce, state: ProjectState, writer: HealWriter) -> None:
+    """No later run makes the call once the note is there, so a lost reply is looked into at once."""
+    iid = action.place.iid
+    try:
+        writer.post_note("issues", iid, marked(action.text, *action.markers))
+    except LostReply:
+        notices = recorded(state.reader.issue_notes(iid), Notice, state.accounts)
+        if not any(each.marker in action.markers for each in notices):
+            raise
+    if failure := action.webhook.send(action.message):
+        text = md.text(f"The webhook call failed: {failure}.")
+        writer.post_note("issues", iid, marked(text, Notice(topic=_CALL_FAILED)))
+
+
+def _rebase(action: Rebase, state: ProjectState, writer: HealWriter) -> None:
+    if action.markers:
+        _say(action, state, writer)
+    writer.rebase(action.place.iid)
 
 
 def _revert(action: Reverting, state: ProjectState, writer: HealWriter) -> None:
@@ -80,7 +101,6 @@ def _revert(action: Reverting, state: ProjectState, writer: HealWriter) -> None:
             writer.open_merge_request(action.branch, state.default_branch, action.title, action.description)
         case Withdraw():
             writer.close_merge_request(action.place.iid)
-            _say(action, state, writer)
 
 
 def _request(request: Request, state: ProjectState, writer: HealWriter) -> None:

@@ -75,9 +75,10 @@ class Retry(Step):
 
 @dataclass(frozen=True, kw_only=True)
 class Rebase(Say):
-    """The note goes first, so that a rebase which fails in the background is not asked for again."""
+    """The note goes first and dates the attempt. With no markers, an earlier run has written it."""
 
     kind: str = "rebase"
+    head: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,15 +119,16 @@ class OpenRevert(Step):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Withdraw(Say):
-    """Closes a revert's merge request, and says why."""
+class Withdraw(Step):
+    """Closes a revert's merge request."""
 
     kind: str = "close"
+    place: Place
 
 
 @dataclass(frozen=True, kw_only=True)
 class Announce(Say):
-    """Calls the webhook, and then records that in a note."""
+    """Records the call in a note and then makes it, so that no run can make it a second time."""
 
     kind: str = "webhook"
     webhook: Webhook

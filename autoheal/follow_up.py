@@ -8,7 +8,7 @@ from autoheal.actions import Action, Assign, Idle, Place, Say, StartAgent
 from forge import markdown as md
 from forge.facts import Note, User
 from ledger.attempts import Attempts
-from ledger.markers import HandedOver, Marked, Requested, Why
+from ledger.markers import HandedOver, Marked, Requested, Tied, Why
 from rules.policy import Policy
 from rules.settings.agents import Ask
 from rules.text import shortened
@@ -26,6 +26,18 @@ class Conversation:
     assignees: tuple[User, ...]
     notes: tuple[Note, ...]
     attempts: Attempts
+
+
+def tie(issue: int, merge_request: int) -> Say:
+    text = md.own("!{} sets out to repair this. Its fix attempts count towards this incident.", merge_request)
+    markers = (Tied(merge_request=merge_request),)
+    return Say(
+        kind="tie",
+        summary=f"Recorded !{merge_request} as a repair.",
+        place=Place("issues", issue),
+        text=text,
+        markers=markers,
+    )
 
 
 def hand_over(place: Place, why: Why, commit: str, policy: Policy, message: str, *quotes: md.Markdown) -> Say:

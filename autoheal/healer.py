@@ -48,6 +48,7 @@ class Healer:
     webhook: Webhook | None = None
     _diagnoses: dict[tuple[object, ...], list[Diagnosis]] = field(default_factory=dict)
     _retries_denied: set[int] = field(default_factory=set)
+    _rebases_answered: set[str] = field(default_factory=set)
     _refused: dict[Action, str] = field(default_factory=dict)
 
     def merge_request(self, mr: MergeRequest, *, is_listed: bool = False) -> Iterator[Result]:
@@ -59,7 +60,7 @@ class Healer:
         def plan() -> list[Action]:
             current = already_read.pop() if already_read else self.state.reader.merge_request(mr.iid)
             if case := merge_request_read.read_case(self.state, current, self._diagnose):
-                return merge_request_plan.plan(case, self.state.policy)
+                return merge_request_plan.plan(case, self.state.policy, self._rebases_answered)
             summary = "It is not open, or not proven to be an agent's work alone, so nobody is asked."
             return [Idle(summary=summary, place=Place("merge_requests", mr.iid))]
 
@@ -154,12 +155,16 @@ class Healer:
             ):
                 self._refused[action] = error.cause
                 return None
+            if isinstance(action, Rebase) and error.status in _REFUSALS:
+                self._rebases_answered.add(action.head)
             return Result(action, error=error)
         finally:
             if isinstance(action, Retry | Rebase | Reverting):
                 self.state = self.state.fresh()
             elif action.place is None or action.place.on == "issues":
                 self.state.forget_issues()
+        if isinstance(action, Rebase):
+            self._rebases_answered.add(action.head)
         return Result(action, done=True)
 
     def _diagnose(self, failures: Iterable[Failure]) -> list[Diagnosis]:

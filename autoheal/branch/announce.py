@@ -53,7 +53,7 @@ def _announcement(
     return Announce(
         summary=f"Called the webhook about the {event.key}.",
         place=Place("issues", incident.issue.iid),
-        text=md.text(f"The webhook was called about the {event.key}."),
+        text=md.text(f"The webhook is being called about the {event.key}."),
         markers=(event,),
         webhook=webhook,
         message=f"{quoted(state.project.path_with_namespace)}: {news} {incident.issue.web_url}",

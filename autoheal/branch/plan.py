@@ -8,8 +8,7 @@ from autoheal import texts
 from autoheal.actions import Action, Idle, OpenIssue, Place, Request, Retry, Say, SetState
 from autoheal.branch.read import Breakage, Case, Progress
 from autoheal.diagnosis import Remedy
-from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_over
-from autoheal.merge_request.plan import tie
+from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_over, tie
 from forge import markdown as md
 from ledger.incidents import LABEL, Incident
 from ledger.markers import Opened, Requested, Resolved, Why
@@ -169,7 +168,7 @@ def _ask(progress: Progress, breakage: Breakage, case: Case, policy: Policy) -> 
         md.own("The last repair did not end the failure."),
         evidence,
         texts.earlier_attempts(progress.earlier),
-        texts.rules(policy),
+        texts.rules(policy.for_agent(case.agent)),
     )
     return Request(
         summary=f"Asked the agent to repair {quoted(case.branch)} (attempt {number} of {policy.max_fix_attempts}).",
@@ -211,9 +210,8 @@ def _description(breakage: Breakage, case: Case, policy: Policy) -> md.Markdown:
         md.code(case.branch),
         md.code(breakage.commit[:8]),
     )
-    return md.paragraphs(
-        lead, _evidence(breakage), md.Markdown() if _why_no_agent(breakage, case) else texts.rules(policy)
-    )
+    rules = md.Markdown() if _why_no_agent(breakage, case) else texts.rules(policy.for_agent(case.agent))
+    return md.paragraphs(lead, _evidence(breakage), rules)
 
 
 def _evidence(breakage: Breakage) -> md.Markdown:

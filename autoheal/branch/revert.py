@@ -148,11 +148,17 @@ def _withdrawals(state: ProjectState) -> Iterator[Action]:
             continue
         if any(each.issue.iid == number and each.is_live for each in state.incidents):
             continue
-        is_open = state.reader.merge_request(listed.iid).state == "opened"
-        if is_open and not state.attempts_on(listed.iid).noticed(_WITHDRAWN):
-            yield Withdraw(
-                summary="Closed the revert: its incident is over.",
-                place=Place("merge_requests", listed.iid),
+        if state.reader.merge_request(listed.iid).state != "opened":
+            continue
+        # The note comes first: once it is closed, no run looks at it again.
+        place = Place("merge_requests", listed.iid)
+        if not state.attempts_on(listed.iid).noticed(_WITHDRAWN):
+            yield Say(
+                kind="notice",
+                summary="Said that the revert is not needed.",
+                place=place,
                 text=md.own("The incident #{} is over, so this revert is not needed.", number),
                 markers=(Notice(topic=_WITHDRAWN),),
             )
+        elif all(event.state != "closed" for event in state.reader.state_events(listed.iid)):
+            yield Withdraw(summary="Closed the revert: its incident is over.", place=place)

@@ -1,18 +1,19 @@
 """The decide step for one merge request: a pure function from a case to what should happen next."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from datetime import timedelta
 
 from msgspec import structs
 
 from autoheal import texts
-from autoheal.actions import Action, Idle, OpenIssue, Place, Rebase, Request, Retry, Say
+from autoheal.actions import Action, Idle, OpenIssue, Rebase, Request, Retry, Say
 from autoheal.diagnosis import Diagnosis, Remedy
-from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_over
+from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_over, tie
 from autoheal.merge_request.read import Case
 from forge import markdown as md
 from ledger.incidents import LABEL
-from ledger.markers import Marker, Notice, Requested, Split, StandsFor, Tied, Why, described
+from ledger.markers import Marker, Notice, Requested, Split, StandsFor, Why, described, marked
 from rules.policy import Policy
 from rules.settings.agents import Ask
 from rules.text import listed, quoted
@@ -23,26 +24,15 @@ _REBASED = "rebased"
 _SPLIT = "split"
 
 
-def plan(case: Case, policy: Policy) -> list[Action]:
-    return [*_ties(case), *_splits(case), *_about_the_failure(case, policy)]
+def plan(case: Case, policy: Policy, rebases_answered: Collection[str] = ()) -> list[Action]:
+    """`rebases_answered` are the heads whose rebase GitLab has accepted or refused in this run."""
+    return [*_ties(case), *_splits(case), *_about_the_failure(case, policy, case.head in rebases_answered)]
 
 
 def _ties(case: Case) -> Iterator[Action]:
     for incident in case.incidents:
         if case.mr.iid not in incident.repairs:
             yield tie(incident.issue.iid, case.mr.iid)
-
-
-def tie(issue: int, merge_request: int) -> Say:
-    text = md.own("!{} sets out to repair this. Its fix attempts count towards this incident.", merge_request)
-    markers = (Tied(merge_request=merge_request),)
-    return Say(
-        kind="tie",
-        summary=f"Recorded !{merge_request} as a repair.",
-        place=Place("issues", issue),
-        text=text,
-        markers=markers,
-    )
 
 
 def _splits(case: Case) -> Iterator[Action]:
@@ -69,7 +59,7 @@ def _splits(case: Case) -> Iterator[Action]:
             )
 
 
-def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
+def _about_the_failure(case: Case, policy: Policy, rebase_answered: bool) -> list[Action]:
     place, attempts = case.talk.place, case.talk.attempts
     talk = case.side_talk or case.talk
     if case.in_trial:
@@ -92,10 +82,10 @@ def _about_the_failure(case: Case, policy: Policy) -> list[Action]:
         return [Idle(summary="Its pipeline has not finished.", place=place, soon=True)]
     if not (case.diagnoses or case.refusals):
         return [Idle(summary="Nothing has failed.", place=place)]
-    return _without_the_agent(case, policy) or _ask(case, policy)
+    return _without_the_agent(case, policy, rebase_answered) or _ask(case, policy)
 
 
-def _without_the_agent(case: Case, policy: Policy) -> list[Action]:
+def _without_the_agent(case: Case, policy: Policy, rebase_answered: bool) -> list[Action]:
     """Every request costs money. Empty if only the agent can help."""
     place, attempts = case.talk.place, case.talk.attempts
     own = [
@@ -107,7 +97,7 @@ def _without_the_agent(case: Case, policy: Policy) -> list[Action]:
         return []
     if not own:
         return [_wait_for_target(case)]
-    if attempts.noticed(_FAILS_ON_TARGET, case.head) and (rebase := _catch_up(case)):
+    if attempts.noticed(_FAILS_ON_TARGET, case.head) and (rebase := _catch_up(case, policy, rebase_answered)):
         return rebase
     remedies = {each.remedy if case.may_rerun else each.after_retry for each in own}
     if Remedy.AGENT in remedies:
@@ -133,15 +123,26 @@ def _wait_for_target(case: Case) -> Action:
     return _notice(case, summary, text, Notice(topic=_FAILS_ON_TARGET, key=case.head))
 
 
-def _catch_up(case: Case) -> list[Action]:
+def _catch_up(case: Case, policy: Policy, rebase_answered: bool) -> list[Action]:
     """The failure came from the target, which has been repaired since. If the rebase fails, the agent is asked."""
     if case.mr.rebase_in_progress:
         return [Idle(summary="It is being rebased.", place=case.talk.place)]
-    if case.talk.attempts.noticed(_REBASED, case.head) or not (case.may_catch_up and case.may_rerun):
+    if rebase_answered or not (case.may_catch_up and case.may_rerun):
         return []
     summary = "The target branch is repaired, so it is being rebased."
-    markers = (Notice(topic=_REBASED, key=case.head),)
-    return [Rebase(summary=summary, place=case.talk.place, text=md.text(summary), markers=markers)]
+    notice = Notice(topic=_REBASED, key=case.head)
+    rebase = Rebase(
+        summary=summary, place=case.talk.place, head=case.head, text=md.text(summary), markers=(notice,)
+    )
+    if not case.talk.attempts.noticed(_REBASED, case.head):
+        return [rebase]
+    # A rebase that reached GitLab leaves a new head or an error. The deadline is for one that leaves neither.
+    record, since = (
+        str(marked(md.Markdown(), notice)),
+        case.now - timedelta(minutes=policy.short_wait_minutes),
+    )
+    is_overdue = any(record in note.body and note.created_at < since for note in case.talk.notes)
+    return [] if case.mr.merge_error or is_overdue else [replace(rebase, markers=())]
 
 
 def _retry(case: Case, diagnosis: Diagnosis) -> Iterator[Action]:

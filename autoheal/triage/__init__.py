@@ -13,9 +13,9 @@ from autoheal.triage.fingerprint import fingerprint_of
 from autoheal.triage.layout import Layout, layout_of
 from autoheal.triage.lines import Line, read_lines
 from autoheal.triage.patterns import Role, pattern, role_of
+from rules.failure_reasons import cause_group
 from rules.policy import Policy
 from rules.settings.triage import TriageSettings
-from rules.tables import table
 from rules.text import one_line, shortened
 
 __all__ = ["FailureClass", "Triage", "triage"]
@@ -96,7 +96,7 @@ def _before_command(text: bytes, layout: Layout, settings: TriageSettings) -> li
 
 def _weighed(seen: Cause | None, layout: Layout, failure_reason: str, failed_tests: Sequence[str]) -> Cause:
     """Sets what the output says against what the runner and GitLab say."""
-    group = next((name for name, own in table("failure_reasons").items() if failure_reason in own), "")
+    group = cause_group(failure_reason)
     closing = layout.closing
     outage = seen if seen and seen.kind is FailureClass.INFRASTRUCTURE else None
     if closing == "Job succeeded" and not failure_reason:

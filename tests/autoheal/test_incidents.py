@@ -384,3 +384,10 @@ def test_an_incident_whose_job_never_runs_again_calls_a_person(team):
     team.wait(hours=7)
     team.heal(writes=["handed_over", "reopen"])
     team.heal()
+
+
+def test_an_incident_states_the_rules_of_the_agent_that_is_asked(team):
+    team.set_agent(gates={"human_only_files": {"paths": ["billing/"]}})
+    team.break_main()
+    team.heal(writes=INCIDENT)
+    assert "`billing/`" in team.project.issues[1].description

@@ -92,6 +92,18 @@ def test_when_the_rebase_on_a_repaired_target_fails_the_agent_is_asked(team):
     team.heal(mr)
 
 
+@pytest.mark.parametrize(("minutes", "then"), [(5, "rebase"), (31, "requested")])
+def test_a_rebase_that_never_reached_gitlab_is_sent_until_the_deadline(team, minutes, then):
+    team.break_main()
+    mr = team.agent_opens(jobs=[failing()])
+    team.heal(mr, writes=["notice"])
+    team.person.push("main", {"app.py": "x = 1\n"})
+    team.gitlab.fail("PUT", r"/rebase$", times=2)
+    team.heal(mr, writes=["notice", "rebase", "rebase"], exit_code=2)
+    team.wait(minutes=minutes)
+    team.heal(mr, writes=[then])
+
+
 def test_a_hold_after_a_mended_runner_fault_calls_a_person_again(team):
     team.set_policy(approval={"always": True})
     mr = team.agent_opens(jobs=[failing(failure_reason="ci_quota_exceeded")])

@@ -137,7 +137,7 @@ def test_the_revert_never_merges_and_is_closed_once_the_incident_ends_otherwise(
         team.person.close(team.project.issues[1])
         assert team.guard(revert).outcome[0] == "ignore"
 
-    team.heal(writes=[*(["resolved", "close"] if ending == "recovery" else []), "close", "notice"])
+    team.heal(writes=[*(["resolved", "close"] if ending == "recovery" else []), "notice", "close"])
 
     assert revert.state == "closed"
     team.person.reopen(revert)

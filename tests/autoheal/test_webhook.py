@@ -1,10 +1,12 @@
 import json
 import threading
+from unittest import mock
 
 import pytest
 
+from forge.webhook import Webhook
 from sandbox import Job
-from tests.support.team import INCIDENT, failing, pytest_log
+from tests.support.team import INCIDENT, Killed, failing, pytest_log
 from tests.support.webapp import Page, web_app
 
 PATH = "/hooks/a-secret-path"
@@ -49,7 +51,7 @@ def test_an_ordinary_red_branch_is_not_told(team, chat):
     assert chat.requests == []
 
 
-@pytest.mark.parametrize("done", [1, 3, 4])
+@pytest.mark.parametrize("done", [1, 3])
 def test_a_killed_run_neither_loses_nor_repeats_a_message(team, chat, done):
     team.break_main(Job("test"), failing("e2e_live"))
     team.run_until_killed("request-fix", done)
@@ -58,6 +60,28 @@ def test_a_killed_run_neither_loses_nor_repeats_a_message(team, chat, done):
     team.run_until_killed("request-fix", 1)
     team.heal(writes=RECOVERY[1:])
     assert len(messages(chat)) == 2
+
+
+def test_no_call_is_made_until_its_note_is_written(team, chat):
+    team.break_main(Job("test"), failing("e2e_live"))
+    team.gitlab.fail("POST", "/notes$", skip=1, times=2)
+    team.heal(writes=OPENING, exit_code=2)
+    team.heal(writes=["notice"], exit_code=2)
+    team.heal(writes=["notice"])
+    assert len(messages(chat)) == 1
+
+
+def test_a_run_that_is_killed_just_after_the_call_does_not_repeat_it(team, chat):
+    team.break_main(Job("test"), failing("e2e_live"))
+    send = Webhook.send
+
+    def send_and_die(webhook, text):
+        raise Killed(send(webhook, text))
+
+    with mock.patch.object(Webhook, "send", send_and_die), pytest.raises(Killed):
+        team.heal()
+    team.heal()
+    assert len(messages(chat)) == 1
 
 
 def test_the_recovery_is_told_after_a_person_closed_the_incident(team, chat):
@@ -92,10 +116,10 @@ def test_a_failure_only_warns_and_never_shows_the_address(team, chat, monkeypatc
         monkeypatch.setenv("MERGEGUARD_WEBHOOK", PATH)
     team.break_main(Job("test"), failing("e2e_live"))
 
-    ran = team.heal(writes=OPENING)
+    ran = team.heal(writes=[*OPENING, "notice"])
     over.set()
 
-    note = team.notes(team.project.issues[1], "notice")[0].body
+    note = team.notes(team.project.issues[1], "notice")[1].body
     assert fault in ran.stderr
     assert fault in note
     assert "secret" not in ran.stdout + ran.stderr + note
