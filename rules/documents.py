@@ -1,12 +1,13 @@
-"""Reads YAML (and so JSON) that people wrote, keeping line numbers and refusing bombs.
+"""Reads YAML (and so JSON) and TOML that people wrote, keeping line numbers and refusing bombs.
 
-Scalars stay text here. `rules.validation` turns them into what the schema asks for, which is why
+YAML's scalars stay text here. `rules.validation` turns them into what the schema asks for, which is why
 `off` is a word and `"42"` a number.
 """
 
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import yaml
@@ -17,11 +18,15 @@ from rules.text import quoted
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 50
 MAX_NODES = 200_000
+MAX_CHARACTERS = 4 * MAX_BYTES
 
 _TAG_PREFIX = "tag:yaml.org,2002:"
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
 _BARE_NAME = re.compile(r"@[\w./-]+")
 _MOST_BARE_NAMES = 30
+_MOST_TAG_DIRECTIVES = 1_000
+_TOML_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_DEEP_TOML_KEY = rf"(?m)(?:^[ \t]*+\[{{0,2}}|[{{,])(?:{_TOML_KEY_PART}){{{MAX_DEPTH}}}"
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RESOLVER: Any = yaml.resolver.Resolver()
 
@@ -68,13 +73,26 @@ def read_yaml(data: bytes, name: str, *, duplicate_keys: bool = False) -> list[N
         raise _syntax_error(error, name, text) from None
 
 
+def read_toml(text: str) -> dict[str, Any]:
+    """Raises `ValueError`. The library needs gigabytes for one key of some ten thousand dotted parts."""
+    import tomllib
+
+    if not re.search(_DEEP_TOML_KEY, text):
+        with suppress(RecursionError):
+            return tomllib.loads(text)
+    raise ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
+
+
 def is_null(node: Node | None) -> bool:
     return node is None or (isinstance(node, Scalar) and node.kind == "null")
 
 
 def _documents(text: str, name: str, duplicate_keys: bool) -> list[Node]:
     """YAML forbids a bare `@name`, but people write it and it can mean only one thing, so it gets its quotes."""
-    for _ in range(_MOST_BARE_NAMES):
+    if text.count("%TAG") > _MOST_TAG_DIRECTIVES:  # The parser compares each with all before it.
+        raise DocumentError(f"{name} has more than {_MOST_TAG_DIRECTIVES:,} `%TAG` lines.", "Remove them.")
+    # Each name costs one more reading, so a large file gets fewer.
+    for _ in range(max(1, min(_MOST_BARE_NAMES, MAX_BYTES // (len(text) + 1)))):
         try:
             return _Builder(yaml.parse(text, Loader=_Loader), name, duplicate_keys).documents()
         except yaml.MarkedYAMLError as error:
@@ -82,7 +100,7 @@ def _documents(text: str, name: str, duplicate_keys: bool) -> list[Node]:
             if not bare:
                 raise
             text = f'{text[: bare.start()]}"{bare[0]}"{text[bare.end() :]}'
-    raise DocumentError(f"{name}: many values start with a bare `@`.", "Put them in quotes.")
+    raise DocumentError(f"{name} has values that start with a bare `@`.", "Put them in quotes.")
 
 
 def _joined_pair(found: re.Match[str]) -> str:
@@ -112,8 +130,10 @@ class _Builder:
         self._events = events
         self._name = name
         self._duplicate_keys = duplicate_keys
-        self._anchors: dict[str, tuple[Node, int, int]] = {}
+        self._anchors: dict[str, tuple[Node, int, int, int]] = {}
+        """Each with its count of values, its count of characters and its height."""
         self._nodes = 0
+        self._characters = 0
         self._deepest = 0
 
     def documents(self) -> list[Node]:
@@ -125,7 +145,8 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(str(event.anchor), depth, line)
         nodes_before, deepest_before, self._deepest = self._nodes, self._deepest, depth
-        self._count(1, depth, line)
+        characters_before = self._characters
+        self._count(1, len(getattr(event, "value", "")), depth, line)
         node: Node
         if isinstance(event, yaml.ScalarEvent):
             node = Scalar(event.value)
@@ -137,15 +158,16 @@ class _Builder:
             node = self._mapping(depth)
         node.line = line
         if event.anchor:
-            self._anchors[event.anchor] = (node, self._nodes - nodes_before, self._deepest - depth)
+            sizes = self._nodes - nodes_before, self._characters - characters_before
+            self._anchors[event.anchor] = (node, *sizes, self._deepest - depth)
         self._deepest = max(self._deepest, deepest_before)
         return node
 
     def _alias(self, anchor: str, depth: int, line: int) -> Node:
         if anchor not in self._anchors:
             raise self._error(line, f"the alias {quoted(anchor)} has no anchor", "Quote a leading `*`.")
-        node, size, height = self._anchors[anchor]
-        self._count(size, depth + height, line)
+        node, nodes, characters, height = self._anchors[anchor]
+        self._count(nodes, characters, depth + height, line)
         return node
 
     def _children(self, depth: int) -> Iterator[Node]:
@@ -171,13 +193,17 @@ class _Builder:
         inherited.update(own)
         return inherited
 
-    def _count(self, nodes: int, depth: int, line: int) -> None:
+    def _count(self, nodes: int, characters: int, depth: int, line: int) -> None:
         self._nodes += nodes
+        self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
             raise self._error(line, f"it is nested more than {MAX_DEPTH} levels deep", "Flatten it.")
         if self._nodes > MAX_NODES:
             cause = f"it holds more than {MAX_NODES:,} values, counting aliases as expanded"
+            raise self._error(line, cause, "Use fewer aliases.")
+        if self._characters > MAX_CHARACTERS:
+            cause = f"it holds more than {MAX_CHARACTERS >> 20} MiB of text, counting aliases as expanded"
             raise self._error(line, cause, "Use fewer aliases.")
 
     def _error(self, line: int, cause: str, remedy: str) -> DocumentError:

@@ -92,22 +92,21 @@ def gates_in_project_jobs(policy: Policy) -> list[str]:
 def parse_group_policy(data: bytes, name: str) -> GroupPolicy:
     values = read_values(data, GroupFile, name)
     overrides, locked = values.pop("projects", {}), values.pop("locked", [])
-    keys = tuple(
-        _known_key(text, f"{name}:{line_of(data, ['locked', index])}") for index, text in enumerate(locked)
-    )
+    keys = tuple(dict.fromkeys(_known_key(text, index, data, name) for index, text in enumerate(locked)))
     policy_from(values, name)
     for override in overrides.values():
         policy_from(laid_over(values, override), name)
     return GroupPolicy(name, values, overrides, keys)
 
 
-def _known_key(text: str, place: str) -> Key:
+def _known_key(text: str, index: int, data: bytes, name: str) -> Key:
     """A lock on a misspelt key would lock nothing."""
     key, schema = tuple(text.lower().split(".")), schema_of(Policy)
     for depth, step in enumerate(key):
         known = without_null(schema).get("properties", {})
         if step not in known:
             nearest = ".".join([*key[:depth], *get_close_matches(step, known, n=1, cutoff=0)])
+            place = f"{name}:{line_of(data, ['locked', index])}"
             raise DocumentError(
                 f"{place}: {quoted(text)} is no key that can be locked.", f"The nearest is {quoted(nearest)}."
             )

@@ -1,5 +1,6 @@
 """The policy: what a project lets the guard do."""
 
+from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 from enum import StrEnum
@@ -100,8 +101,8 @@ class Policy(Section, frozen=True, kw_only=True):
     ] = Orchestrator()
 
     def __post_init__(self) -> None:
-        ids = [agent.id for agent in self.agents]
-        if repeated := [number for number in ids if ids.count(number) > 1 or number in self.guard_accounts]:
+        ids = Counter([*(agent.id for agent in self.agents), *set(self.guard_accounts)])
+        if repeated := [number for number, count in ids.items() if count > 1]:
             raise ValueError(f"the id {repeated[0]} is listed twice among `agents` and `guard_accounts`")
 
     def agent(self, user_id: int | None) -> Agent | None:

@@ -63,7 +63,11 @@ class Task(Section, frozen=True, kw_only=True):
     ]
     owner: Annotated[Owner, doc("Who does the work.")]
     blocked_by: Annotated[tuple[TaskId, ...], doc("Ids of the tasks that must be finished first.")] = ()
-    scope: Annotated[tuple[Name, ...], doc("Path patterns that the work may touch. Empty means any.")] = ()
+    scope: Annotated[
+        tuple[Name, ...],
+        Meta(max_length=1_000),
+        doc("Path patterns that the work may touch. Empty means any."),
+    ] = ()
     acceptance: Annotated[tuple[Name, ...], doc("What must be true when the work is done.")] = ()
     description: Annotated[str, doc("The request in full.")] = ""
 

@@ -5,20 +5,24 @@ The types are the single source: their JSON Schema, defaults included, is derive
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
 
 from rules.documents import Mapping, Node, Scalar, Sequence, is_null, read_yaml
 from rules.errors import DocumentError
-from rules.text import listed, quoted
+from rules.text import listed, one_line, quoted, shortened
 
 T = TypeVar("T")
 Schema = dict[str, Any]
 
 _MOST_FAULTS_SHOWN = 10
+_MOST_FAULTS_SOUGHT = 50
+_LONGEST_FAULT = 300
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPE_WORDS = {
     "object": "a mapping of keys to values",
@@ -67,7 +71,8 @@ def read_values(data: bytes, kind: type, name: str) -> dict[str, Any]:
     try:
         msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
-        faults = sorted(set(_faults(values, schema_of(kind), root))) or [_located(error, root)]
+        found = islice(_faults(values, schema_of(kind), root), _MOST_FAULTS_SOUGHT)
+        faults = sorted(set(found)) or [_located(error, root)]
         lines = [f"{name}:{line}: {fault}" for line, fault in faults[:_MOST_FAULTS_SHOWN]]
         raise DocumentError("\n".join(lines), f"Correct {name}.") from None
     return values
@@ -122,11 +127,10 @@ def _plain(node: Node, schema: Schema) -> Any:
 
 def _plain_mapping(node: Mapping, schema: Schema) -> dict[str, Any]:
     known, other = schema.get("properties", {}), schema.get("additionalProperties") or {}
-    values = {}
+    values, spellings = {}, Counter(key.lower() for key in node)
     for key, value in node.items():
         # A key in another letter case means the same, unless the file has both.
-        rivals = sum(own.lower() == key.lower() for own in node) if key.lower() in known else 0
-        spelling = key.lower() if rivals == 1 else str(key)
+        spelling = key.lower() if key.lower() in known and spellings[key.lower()] == 1 else str(key)
         if not (spelling in known and is_null(value)):
             values[spelling] = _plain(value, known.get(spelling, other))
     return values
@@ -166,7 +170,7 @@ def _explained(error: Any, root: Node) -> Iterator[tuple[int, str]]:
     line = _line_at(root, path)
     if error.validator == "additionalProperties":
         known = list(error.schema["properties"])
-        for key in error.instance.keys() - known:
+        for key in (key for key in error.instance if key not in known):
             nearest = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
             hint = f" The nearest known key is {quoted(nearest[0])}." if nearest else ""
             yield _line_at(root, [*path, key]), f"unknown key {quoted(key)}.{hint}"
@@ -181,8 +185,11 @@ def _explained(error: Any, root: Node) -> Iterator[tuple[int, str]]:
         yield line, f"{where} must be {wanted}, not {quoted(error.instance)}."
     elif error.validator == "pattern":
         yield line, f"{where} cannot be {quoted(error.instance)}. {error.schema.get('description', '')}"
+    elif error.validator in ("maxItems", "maxLength"):
+        unit = "items" if error.validator == "maxItems" else "characters"
+        yield line, f"{where} has more than {error.validator_value:,} {unit}."
     else:
-        yield line, f"{where}: {error.message}."
+        yield line, f"{where}: {shortened(one_line(error.message), _LONGEST_FAULT)}."
 
 
 def _located(error: msgspec.ValidationError, root: Node) -> tuple[int, str]:

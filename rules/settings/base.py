@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from rules.paths import PathPatterns
+from rules.paths import is_valid_pattern
 from rules.text import quoted
 
 Name = Annotated[str, Meta(min_length=1)]
@@ -25,10 +25,8 @@ def doc(description: str) -> Meta:
 def check_patterns(patterns: tuple[str, ...]) -> None:
     """For `__post_init__`: a broken pattern is refused with its line, before any gate meets it."""
     for pattern in patterns:
-        try:
-            PathPatterns([pattern])
-        except ValueError:
-            raise ValueError(f"{quoted(pattern)} is not a valid path pattern") from None
+        if not is_valid_pattern(pattern):
+            raise ValueError(f"{quoted(pattern)} is not a valid path pattern")
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -13,6 +13,7 @@ from rules.text import quoted
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _DAYS: tuple[Day, ...] = get_args(Day)
+_LAST_DAY = datetime(9999, 12, 28)
 _Moment = Annotated[str, Meta(pattern=r"^(\d{4}-\d\d-\d\d([ T]\d\d:\d\d)?|\d?\d:\d\d)$")]
 
 
@@ -76,6 +77,8 @@ class Window(Section, frozen=True, kw_only=True):
             start, end = (
                 datetime.fromisoformat(text).replace(tzinfo=local.tzinfo) for text in (self.start, self.end)
             )
+            # `9999-12-31` is how people write "until further notice", and no day follows it.
+            end = min(end, _LAST_DAY.replace(tzinfo=local.tzinfo))
             return [(start, end if ":" in self.end else end + day)]
         opens, closes = (
             time.fromisoformat(text.zfill(5).replace("24:00", "00:00")) for text in (self.start, self.end)

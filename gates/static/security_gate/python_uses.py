@@ -22,7 +22,7 @@ _READS_AS_SQL = re.compile(
 # A constant, a row of parameter marks, a number, or a name that was quoted for the purpose.
 _SAFE_PART = re.compile(
     r"(?:\w+\.)*_*[A-Z][A-Z0-9_]+|[0-9]+|\w{0,40}(?:placeholder|qmark)\w*"
-    r"""|['"], ?['"]\.join\(\W*['"](?:\?|%s)['"].*"""
+    r"""|['"], ?['"]\.join\(\W{0,40}['"](?:\?|%s)['"].*"""
     r"|(?:\w+\.)*_*(?:int|len|(?:quote|escape)_\w+)\([^()]*\)"
 )
 _UNSAFE_LOADER = re.compile(r"\bC?(?:Unsafe|Full)?Loader\b(?!\s*=)")

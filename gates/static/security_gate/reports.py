@@ -23,6 +23,7 @@ from rules.text import one_line, quoted, shortened
 from rules.words import Finding, Outcome
 
 _UNUSABLE = "security.report_unusable"
+_DEEPEST_PATH = 200
 _OUTSIDE = re.compile(r"/|\.\./|[A-Za-z]:/")
 _IMAGE_RECIPE = re.compile(r"(?:docker|container)file[^/]*$", re.IGNORECASE)
 _REMEDIES = {
@@ -72,7 +73,7 @@ def _read(path: Path) -> Report | None:
         return None
     try:
         return read_gitlab_report(scan) if scan.kind is ScanKind.GITLAB else read_sarif_report(scan)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         cause = f"The report {quoted(path)} is malformed: {one_line(str(error))}."
         raise ScanError(cause, catalogue()[_UNUSABLE].remedy) from None
 
@@ -86,7 +87,7 @@ class _Places:
     def files_for(self, reported: str) -> list[str]:
         """The path itself, the file that an absolute path ends in, or the files that end in a partial one."""
         path = posixpath.normpath(reported.replace("\\", "/"))
-        entries, parts = self._diff.head.entries, path.split("/")
+        entries, parts = self._diff.head.entries, path.split("/")[-_DEEPEST_PATH:]
         if path in entries:
             return [path]
         longer = [own for own in self._by_name.get(parts[-1], ()) if own.endswith(f"/{path.lstrip('/')}")]
