@@ -103,6 +103,7 @@ class Transport:
         self._clock = (datetime.now(UTC), time.monotonic())
         self._allowance: _Allowance | None = None
         self.seconds_waited = 0.0
+        self.calls = 0
 
     def now(self) -> datetime:
         """The server's time. It is compared with the server's timestamps, so a runner's clock must not count."""
@@ -190,6 +191,7 @@ class Transport:
         raise failure
 
     def _send(self, method: str, path: str, **payload: Any) -> Reply:
+        self.calls += 1
         # python-gitlab would retry writes too, and sleep without a ceiling.
         with suppress(gitlab.GitlabError):
             self._client.http_request(

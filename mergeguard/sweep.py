@@ -160,15 +160,19 @@ class Sweep:
         )
 
     def _poll(self, visit: Visit, pending: list[tuple[Access, set[int]]], deadline: datetime) -> None:
-        while pending and (left := (deadline - self.server.transport.now()).total_seconds()) > 0:
-            seconds = max(_POLL_SECONDS, sum(len(iids) for _, iids in pending))  # One call a second at most.
+        """The more calls a look has taken, the longer the pause after it."""
+        server, seconds = self.server.transport, float(_POLL_SECONDS)
+        while pending and (left := (deadline - server.now()).total_seconds()) > 0:
             transport.pause(min(seconds, left))
+            calls_before = server.calls
             polled = []
             for access, iids in pending:
                 running = {iid for iid in iids if seconds < left and _is_running(access, iid)}
                 due = iids - running
                 polled.append((access, running | (self._visit(visit, access, due) if due else set())))
             pending = [(access, iids) for access, iids in polled if iids]
+            calls_a_second = 1 if server.calls_are_scarce else 4
+            seconds = max(_POLL_SECONDS, (server.calls - calls_before) / calls_a_second)
 
     def _visit(self, visit: Visit, access: Access, iids: set[int] | None) -> set[int]:
         if iids is None:

@@ -41,12 +41,11 @@ def settled_group(gitlab: GitLab, size: int) -> Team:
 def _agents(team: Team, project, kind: str) -> None:
     person = project.as_user(team.person_user)
     jobs = {"pipeline.running": [Job("test", "running")], "pipeline.job_failed": [failing()]}.get(kind)
-    with team.gitlab.clock.backdated(minutes=3):  # All of them together must not reach a deadline.
-        mr = team.agent_opens(
-            LEFT_PAD if kind == "extra.dependency" else None,
-            jobs=jobs,
-            by=project.as_user(team.agent_user),
-            description=f"Closes {person.open_issue('Add a feature').reference}",
-        )
+    mr = team.agent_opens(
+        LEFT_PAD if kind == "extra.dependency" else None,
+        jobs=jobs,
+        by=project.as_user(team.agent_user),
+        description=f"Closes {person.open_issue('Add a feature').reference}",
+    )
     if kind == "stop.label":
         person.label(mr, "hold")

@@ -40,7 +40,8 @@ def measure() -> dict[str, bool]:
         def ring() -> None:
             """At the worst moment, when the sweep has taken all that it takes of this minute."""
             with gitlab.clock.backdated(minutes=3):
-                mr = team.agent_opens()
+                team.agent.push(branch := f"ring-{len(rings)}", {f"ring_{len(rings)}.py": "x = 1\n"})
+                mr = team.agent.open_merge_request(branch, "Draft: Add a feature")
             hint = ("--only", team.project.id, "--mr", mr.iid)
             rings.append((timed("merge-guard", *GROUP, *hint, variables=team.environment).seconds, mr.merged))
 
@@ -63,6 +64,7 @@ def measure() -> dict[str, bool]:
             gitlab.clock.advance(seconds=3600 - took.total_seconds())
         print(
             f"| Hourly sweeps with `--time-limit {CUT_SHORT_SECONDS}` | "
-            f"{min(reached)} to {max(reached)} projects each, and {SIZE - len(waiting)} of {SIZE} after {len(reached)} sweeps |"
+            f"{min(reached)} to {max(reached)} projects each, "
+            f"and {SIZE - len(waiting)} of {SIZE} after {len(reached)} sweeps |"
         )
     return {"every ring is served": merged == len(rings), "sweeps reach every project": not waiting}

@@ -37,15 +37,20 @@ def test_request_fix_finds_the_one_failure_in_a_group(team):
     assert [each["done"] for each in team.heal(None, *GROUP).json["actions"]] == [False]
 
 
-def test_a_sweep_leaves_a_ring_the_calls_for_its_merge(team):
-    add_projects(team, 40)
-    team.gitlab.rate_limit = RateLimit(100)
+def test_a_sweep_leaves_a_ring_the_calls_for_its_merge(team, monkeypatch):
+    add_projects(team, 30)
+    team.gitlab.rate_limit, clock, left = RateLimit(100), team.gitlab.clock, []
+    clock.advance(seconds=60 - clock.now().second)
+
+    def pause(seconds):
+        left.append(100 - len(team.gitlab.requests))
+        team.gitlab.requests.clear()
+        clock.advance(seconds=seconds)
+
+    monkeypatch.setattr("forge.transport.pause", pause)
     team.guard(None, *GROUP)
-    assert len(team.gitlab.requests) > 100
-    with team.gitlab.clock.backdated(minutes=3):
-        mr = team.agent_opens()
-    assert team.guard(mr, writes=MERGE).only["merged"]
-    assert all(request.status != 429 for request in team.gitlab.requests)
+    assert left
+    assert min(left) >= 25
 
 
 def test_a_limit_that_comes_without_warning_is_sat_out(team):
@@ -96,3 +101,11 @@ def test_a_sweep_that_runs_out_of_time_says_which_projects_it_left_and_the_next_
 def test_on_any_schedule_sweeps_that_each_get_a_quarter_done_reach_every_project(minutes):
     moments = (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=minutes * run) for run in range(20))
     assert {project for now in moments for project in in_turn(range(40), now)[:10]} == set(range(40))
+
+
+def test_waiting_out_the_quiet_period_stays_within_the_rate_limit(team):
+    team.agent.push("feature", {"feature.py": "x = 1\n"})
+    mr = team.agent.open_merge_request("feature", "Draft: Add a feature")
+    team.gitlab.rate_limit = RateLimit(100)
+    assert team.guard(mr, "--wait", 150, writes=[*VERDICT, *MERGE]).only["merged"]
+    assert all(request.status != 429 for request in team.gitlab.requests)
