@@ -18,6 +18,7 @@ from forge.facts import Issue, Note
 from ledger.accounts import Accounts
 from rules.errors import MergeguardError
 from rules.reasons import Reason
+from rules.times import with_usable_times
 from rules.words import Verdict
 
 VERSION = 1
@@ -222,8 +223,8 @@ def marker_in(text: str, kind: type[M]) -> M | None:
     if int(found[1]) > VERSION:
         raise MergeguardError("A note was written by a newer mergeguard.", "Upgrade this installation.")
     try:
-        return msgspec.json.decode(found[3], type=kind)
-    except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
+        return with_usable_times(msgspec.json.decode(found[3], type=kind))
+    except (msgspec.MsgspecError, RecursionError, ValueError) as error:
         cause = f"The hidden record in one of the guard's notes is damaged: {error}."
         raise MergeguardError(cause, "Undo the edit of that note, or delete the note.") from None
 
