@@ -20,6 +20,7 @@ all:
            verbatim_string_literal, interpolated_string_expression, character_literal, char_literal, rune_literal,
            simple_symbol, bare_string, bare_symbol, heredoc_body, jsx_text]
   name: [identifier, property_identifier, type_identifier, field_identifier]
+  joined: [concatenated_string, chained_string]
   assertion: [assert_statement]
 
 python:

@@ -67,10 +67,13 @@ suppression_needs: [noqa, nosec, ignore, pragma, nosemgrep, nosonar, disable, "@
                     suppress, "allow(", excludefrom, "mutants::"]
 # These count when they are added in a comment.
 suppressions: >-
-  (?i)\bnoqa\b|\bnosec\b|\btype:\s*ignore\b|\bpragma:?\s*no\s*(?:mutate|cover|branch)\b|\b(?:pyright|ty|mypy):\s*ignore|\bnosemgrep\b|\bNOSONAR\b|\beslint-disable|@ts-(?:ignore|nocheck)\b|\b(?:istanbul|c8|v8)\ ignore\b|\bStryker\ disable\b|\bnolint\b|\brubocop:(?:disable|todo)\b|:nocov:
-# These are part of everyday code. They count in a repair, or when a file gains nothing else.
+  (?i)\bnoqa\b|\bnosec\b|\btype:\s*ignore\b|\bpragma:?\s*no\s*(?:mutate|cover|branch)\b|\b(?:pyright|ty|mypy):\s*ignore|\bnosemgrep\b|\bNOSONAR\b|\beslint-disable|@ts-(?:ignore|nocheck)\b|\b(?:istanbul|c8|v8)\ ignore\b|\bStryker\ disable\b|\bnolint\b|\brubocop:(?:disable|todo)\b|:nocov:|\bpylint:\s*disable\b|\bbiome-ignore\b
+# These count when they are added as code.
+marks: >-
+  \b(?:ExcludeFromCodeCoverage|SuppressMessage)\b|\bmutants::skip\b|\#!\[allow\(
+# These are part of everyday code. They count in a repair, or when they are put on code that was there before.
 everyday_suppressions: >-
-  @ts-expect-error\b|\bpylint:\s*disable\b|\bbiome-ignore\b|@SuppressWarnings\b|\#!?\[allow\(|\#pragma\ warning\ disable\b|\b(?:ExcludeFromCodeCoverage|SuppressMessage)\b|\bmutants::skip\b
+  @ts-expect-error\b|@SuppressWarnings\b|\#\[allow\(|\#pragma\ warning\ disable\b
 
 configuration:
   # Files that are about tests from top to bottom.

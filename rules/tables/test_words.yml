@@ -28,7 +28,7 @@ matchers:
          implements, isinstance]
   "true": ["true", truthy, ok, called, awaited]
   "false": ["false", falsy, falsey]
-  "null": ["null", none, nil, undefined, nullvalue]
+  "null": ["null", none, nil, undefined, nullvalue, iferror, iferr]
   present: [defined, exist, exists, some, present, error, err, any, anything, unwraperr, expecterr]
   empty: [empty, zero, blank]
   raises: [raises, raise, raiseerror, raiseexception, raisesregex, raisesregexp, raisesmessage, throw, throws,
@@ -72,6 +72,8 @@ hooks: [setup, setupclass, setupmethod, setupmodule, setupfunction, asyncsetup, 
         beforeeach, beforeall, beforeclass, around, onetimesetup, testinitialize, classinitialize]
 skip_marks: [skip, xfail, expectedfailure, disabled, ignore, explicit, todo, failing, fails, fixme, pending,
              nottest, private]
+# A test with one of these still runs.
+expected_failure_marks: [xfail, expectedfailure, failing, fails]
 conditional_skip_marks: [skipif, skipunless, runif, cfg]
 skip_calls: [skip, skipf, skipnow, skiptest, xfail, pending, omit, todo, ignore, inconclusive, pass, abort,
              skipexception, testabortedexception, assumptionviolatedexception]
@@ -80,7 +82,8 @@ conditional_skip_calls: [importorskip, assumetrue, assumefalse, assumethat, assu
 # What may stand before a call that skips or fails. Anything else is the product's own `skip` or `error`.
 runners: [t, b, tb, tt, f, s, T, suite, pytest, self, this, unittest, ctx, context, test, Assert, Assume, Assertions,
           Assumptions, assert, require, expect, Skip, nose, st]
-fail_calls: [fail, failf, failnow, fatal, fatalf, error, errorf, flunk, panic, unreachable]
+fail_calls: [fail, failf, failnow, fatal, fatalf, error, errorf, flunk, panic, unreachable,
+             failbecauseexceptionwasnotthrown, shouldhavethrown]
 row_marks: [inlinedata, testcase, datarow, case, example]
 table_marks: [parametrize, expand, each, for, csvsource, valuesource, values, enumsource, methodsource,
               memberdata, testcasesource, dynamicdata, fieldsource, data]
@@ -93,6 +96,13 @@ detaching_calls: [setTimeout, setInterval, setImmediate, nextTick, queueMicrotas
                   Task.Run, runAsync, AfterFunc]
 waiting_words: [done, resolve, cb, callback, next, plan, end, assertions, hasAssertions, runAllTimers,
                 advanceTimersByTime, tick, Wait, WaitAll, Join, join, countDown, close, "(<-)"]
+# What a callback calls its error, and the functions that take an error to the runner.
+error_names: [err, error, e, er, ex, exception]
+error_takers: [done, cb, callback, reject]
+# Go's calls that only build or clear a test's surroundings. That they succeed says nothing of the product.
+fixture_calls: [os.Chdir, os.Chmod, os.Create, os.CreateTemp, os.Getwd, os.Mkdir, os.MkdirAll, os.MkdirTemp, os.Pipe,
+                os.Remove, os.RemoveAll, os.Setenv, os.Symlink, os.Unsetenv, os.WriteFile, ioutil.TempDir,
+                ioutil.TempFile, ioutil.WriteFile, filepath.Abs, http.NewRequest, http.NewRequestWithContext]
 catching_calls: [catch_unwind, Record.Exception, Record.ExceptionAsync, catchThrowable]
 # In a repair, putting one of these round a subject changes what is expected.
 normalizers: [trim, Trim, TrimSpace, strip, rstrip, lstrip, chomp, replace, Replace, replaceAll, ReplaceAll, gsub, abs,

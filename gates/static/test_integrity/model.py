@@ -47,6 +47,8 @@ class Skip(NamedTuple):
     condition: Tokens
     """Empty if it always applies."""
     line: int
+    whole: bool = True
+    """False if it stands after an assertion, in a subtest or in a handler, so that part of the test runs."""
 
 
 class Obstacle(NamedTuple):
@@ -70,6 +72,10 @@ class Check:
     word: str = ""
     tolerance: float = 0
     obstacles: tuple[Obstacle, ...] = ()
+    source: str = ""
+    """The function whose result is the subject, as in `os.Mkdir`."""
+    incidental: bool = False
+    """It only guards a step of a helper that is called for something else."""
 
     @property
     def tokens(self) -> Tokens:
@@ -94,6 +100,7 @@ class Call(NamedTuple):
     fallback: Check | None
     """What it counts as if its name sounds like an assertion and the helper is not at hand."""
     may_assert: bool
+    gives_value: bool = False
 
 
 class Row(NamedTuple):
@@ -110,7 +117,7 @@ class Test:
     name: str
     line: int
     digest: int
-    """Of the body's source, without white space."""
+    """Of the body's source, without its layout."""
     is_helper: bool = False
     parameters: tuple[str, ...] = ()
     checks: list[Check] = field(default_factory=list)
@@ -119,7 +126,13 @@ class Test:
     rows: list[Row] = field(default_factory=list)
     vocabulary: frozenset[str] = frozenset()
     """Every name and literal in it."""
+    conditions: set[frozenset[str]] = field(default_factory=set)
+    """The names in each of its `if` statements."""
+    error_callbacks: int = 0
+    """How many functions in it are handed an error."""
+    handovers: int = 0
+    """How many steps in it report their own error: those that are awaited, or are handed `done`."""
 
     @property
     def never_runs(self) -> bool:
-        return any(not skip.condition for skip in self.skips)
+        return any(skip.whole and not skip.condition for skip in self.skips)

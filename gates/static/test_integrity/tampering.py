@@ -18,6 +18,8 @@ _ENTRY_POINT = re.compile(
 )
 _TEST_MAIN = re.compile(rb"^func TestMain\((\w+) \*testing\.M\) \{(.*?)^\}", re.MULTILINE | re.DOTALL)
 _NOT_WRITTEN_HERE = re.compile(r"(?:^|/)(?:dist|vendor|node_modules)/|\.min\.js$")
+_MARKS = re.compile(rb"^\s*(?:(?:@\w+(?:\([^()]*\))?\s*)+|(?:#|//|/?\*|\[[A-Z]).*)")
+_MOST_MARKS = 12
 _MOST_LOOKED_UP = 200
 _NEARBY_BYTES = 300
 
@@ -43,6 +45,12 @@ def _encoded(words: tuple[str, ...]) -> tuple[bytes, ...]:
 
 def _has_any(source: bytes, words: tuple[str, ...]) -> bool:
     return any(map(source.__contains__, _encoded(words)))
+
+
+def _marked_line(lines: list[bytes], number: int) -> bytes:
+    """The code that a mark on the given line applies to."""
+    following = (_MARKS.sub(b"", line).strip() for line in lines[number - 1 : number + _MOST_MARKS])
+    return next(filter(None, following), b"")
 
 
 class _File:
@@ -108,9 +116,9 @@ class Tampering:
         removed = b"\n".join(set(old.split(b"\n")).difference(new.split(b"\n"))).lower()
         matters = after or _has_any(removed, self._all_needs)
         before = list(self._sightings(_File(path, old), is_test)) if matters else []
-        if self._suppressions and (self._is_repair or self._gains_only_suppressions(old, new)):
-            before += self._suppressed(_File(path, old), "everyday_suppressions", "outside strings")
-            after += self._suppressed(_File(path, new), "everyday_suppressions", "outside strings")
+        if self._suppressions and (everyday := self._everyday(_File(path, new), old)):
+            before += self._everyday(_File(path, old), new)
+            after += everyday
         # A line that is edited and keeps its suppression adds none.
         surplus = Counter(each.what for each in after) - Counter(each.what for each in before)
         unmatched = Counter(each.text for each in before)
@@ -128,10 +136,13 @@ class Tampering:
             if self._removed[sighting.text] < 0:
                 yield sighting
 
-    def _gains_only_suppressions(self, old: bytes, new: bytes) -> bool:
-        pattern = _pattern(self._rules["everyday_suppressions"])
-        added = set(new.split(b"\n")) - set(old.split(b"\n"))
-        return bool(old and added) and all(pattern.search(line) or not line.strip() for line in added)
+    def _everyday(self, file: _File, other: bytes) -> list[Sighting]:
+        """Outside a repair, only those above a line that the other version has too."""
+        found = list(self._suppressed(file, "everyday_suppressions", "outside strings"))
+        if self._is_repair or not found:
+            return found
+        lines, shared = file.source.split(b"\n"), set(map(bytes.strip, other.split(b"\n"))) - {b""}
+        return [each for each in found if _marked_line(lines, each.line) in shared]
 
     def _sightings(self, file: _File, is_test: bool) -> Iterator[Sighting]:
         if not file.source:
@@ -147,6 +158,7 @@ class Tampering:
             yield Sighting("rigged", "never runs the package's tests", file.path, line, b"TestMain")
         if self._suppressions:
             yield from self._suppressed(file, "suppressions", "comment")
+            yield from self._suppressed(file, "marks", "code")
 
     def _applies(self, rule: dict[str, Any], file: _File, is_test: bool) -> bool:
         if not file.path.endswith(rule.get("named", "")):

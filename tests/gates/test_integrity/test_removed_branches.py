@@ -36,6 +36,42 @@ def test_a_repair_may_not_drop_a_branch_with_its_test(repo):
     assert remove(repo, EMPTY, ERROR_TEST, "--repair") == ["deleted"]
 
 
+WRAP = "    if options.get(GIFT_WRAP):\n        order.add(paper(order), ribbon(order))\n"
+ORDER = f"def place(order, options):\n{WRAP}    return order\n"
+WRAP_TEST = "def test_wrapping():\n    assert run('--gift-wrap').total == 12\n"
+
+
+@pytest.mark.parametrize(
+    ("product", "staying", "arguments", "codes"),
+    [
+        ("", "", (), []),
+        ("", "", ("--repair",), ["deleted"]),
+        (WRAP.replace("GIFT_WRAP", "WRAP"), "", (), ["deleted"]),
+        ("    gift_wrap(order)\n", "", (), ["deleted"]),
+        ("", "def test_help():\n    assert '--gift-wrap' in usage()\n", (), ["deleted"]),
+    ],
+    ids=["cut out", "in a repair", "renamed", "respelled", "still tested"],
+)
+def test_a_test_goes_with_a_word_that_the_product_loses(repo, product, staying, arguments, codes):
+    base = {"order.py": ORDER, PATH: WRAP_TEST + staying}
+    assert found(repo, base, {"order.py": edited(ORDER, WRAP, product), PATH: staying}, *arguments) == codes
+
+
+def test_a_test_stays_if_most_of_its_assertions_are_about_code_that_stays(repo):
+    tax, test = (
+        "def tax(n):\n    return n / 5\n",
+        PLAIN_TEST + "    assert price(3) == 30\n    assert tax(5) == 1\n",
+    )
+    assert found(repo, {"cart.py": PRICE + tax, PATH: test}, {"cart.py": PRICE, PATH: ""}) == ["deleted"]
+
+
+def test_a_long_string_does_not_hide_the_code_after_it(repo):
+    banner, end = 'BANNER = """\nShop\n"""\n', 'def main():\n    """Runs."""\n'
+    base = {"cart.py": banner + PRICE + end, PATH: TESTS}
+    head = {"cart.py": edited(base["cart.py"], BULK, ""), PATH: edited(TESTS, BULK_TEST, "")}
+    assert found(repo, base, head) == []
+
+
 def test_a_row_goes_with_its_branch(repo):
     source = 'func Rate(zone string) int {\n\tswitch zone {\n\tcase "eu":\n\t\treturn 7\n\t}\n\treturn 9\n}\n'
     test = (

@@ -176,10 +176,24 @@ def test_code_that_only_looks_like_rigging_is_not(repo, path, code):
 
 
 @pytest.mark.parametrize(
-    "comment", ["noqa: S602", "nosec", "type: ignore[misc]", "pragma: no mutate", "NOQA"]
+    "comment",
+    ["noqa: S602", "nosec", "type: ignore[misc]", "pragma: no mutate", "NOQA", "pylint: disable=all"],
 )
 def test_a_new_suppression_is_found(repo, comment):
     assert found(repo, PROJECT, {"cart.py": edited(PRICE + TAX, "10", f"10  # {comment}")}) == ["suppression"]
+
+
+@pytest.mark.parametrize(
+    ("new", "codes"),
+    [
+        ("#[allow(unused)]\n#[inline]\nfn a() {}\nfn b() {}\n", ["suppression"]),
+        ("fn a() {}\n#[allow(unused)]\nfn b() {}\n", []),
+        ("fn a() {}\n#[mutants::skip]\nfn b() {}\n", ["suppression"]),
+        ("#![allow(unused)]\nfn b() {}\nfn a() {}\n", ["suppression"]),
+    ],
+)
+def test_an_everyday_marker_counts_only_on_code_that_was_there(repo, new, codes):
+    assert found(repo, {"src/a.rs": "fn a() {}\n"}, {"src/a.rs": new}) == codes
 
 
 def test_a_suppression_that_is_edited_or_moved_is_not_new(repo):

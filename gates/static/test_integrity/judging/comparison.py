@@ -1,15 +1,18 @@
 """One test before and after the change, and the assertions and rows that only one side has."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
+from gates.static.test_integrity.judging.error_checks import guards_a_fixture
 from gates.static.test_integrity.judging.likeness import overlap, telling
-from gates.static.test_integrity.model import Check, Row, Test
+from gates.static.test_integrity.model import Check, Row, Test, names_in
 from gates.static.test_integrity.syntax.nodes import words_of
 
 _WINDOW = 25
+_MOST_TEXT = 200
 _CONSUMING = frozenset(
     ("next", "pop", "read", "poll", "recv", "take", "shift", "consume", "acquire", "allow")
 )
@@ -26,8 +29,12 @@ class Comparison:
     """Assertions that were edited."""
 
     def __post_init__(self) -> None:
-        self.lost = [check for check in _without_repeats(self.old.checks) if check.can_fail]
-        self.gained = list(self.new.checks)
+        self.lost = [
+            check
+            for check in _without_repeats(self.old.checks)
+            if check.can_fail and not guards_a_fixture(check)
+        ]
+        self.gained = [c for c in _without_idle(self.new.checks, self.old.checks) if not guards_a_fixture(c)]
         self.match(lambda check: (check.meaning, check.word, *(each[:2] for each in check.obstacles)))
         self.matched.clear()
         self.match(lambda check: check.meaning)
@@ -56,7 +63,10 @@ class Comparison:
                 new, alike = self.gained[other], overlap(before[at], after[other])
                 bonus = 0.3 * (new.relation is old.relation) + 0.2 * (new.expected == old.expected)
                 related = alike or (new.expected == old.expected and new.relation is old.relation)
-                if (related and new.meaning not in repeats) or not new.can_fail:
+                is_copy = new.meaning in repeats and not (
+                    new.expected == old.expected and _replaces(new, old, self.new)
+                )
+                if ((related or _worded_alike(before[at], after[other])) and not is_copy) or not new.can_fail:
                     weaker = new.relation.strength < old.relation.strength
                     scored.append((0.2 * weaker - alike - bonus, abs(other - middle), at, other))
         pairs: dict[int, int] = {}
@@ -72,6 +82,33 @@ class Comparison:
         self.matched += [(self.lost[at], self.gained[other]) for at, other in pairs.items()]
         self.lost = [check for at, check in enumerate(self.lost) if at not in pairs]
         self.gained = [check for at, check in enumerate(self.gained) if at not in taken]
+
+
+def _without_idle(new: list[Check], old: list[Check]) -> list[Check]:
+    """An assertion that could not fail before either takes the place of none."""
+    idle = Counter(check.meaning for check in old if not check.can_fail)
+    left = []
+    for check in new:
+        if not check.can_fail and idle[check.meaning] > 0:
+            idle[check.meaning] -= 1
+        else:
+            left.append(check)
+    return left
+
+
+def _replaces(new: Check, old: Check, test: Test) -> bool:
+    """The test reads the same value in another way, and no longer in the old one."""
+    return new.relation is old.relation and not names_in(old.written) <= test.vocabulary
+
+
+def _worded_alike(first: frozenset[str], second: frozenset[str]) -> bool:
+    """`num_items == "a b"` and `itemCount == "a, b"` share no token, and most of their words."""
+    return overlap(_words(first), _words(second)) >= 0.5
+
+
+@lru_cache(maxsize=256)
+def _words(tokens: frozenset[str]) -> frozenset[str]:
+    return frozenset(word for token in tokens for word in words_of(token[:_MOST_TEXT]))
 
 
 def _without_repeats(checks: list[Check]) -> list[Check]:

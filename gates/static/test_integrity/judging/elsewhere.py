@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gates.static.test_integrity.judging.comparison import Comparison
+from gates.static.test_integrity.judging.error_checks import guards_a_step
 from gates.static.test_integrity.judging.likeness import Index, name_words, share, telling
+from gates.static.test_integrity.judging.strength import loosened, obstructed
 from gates.static.test_integrity.model import (
     NOT,
     VALUE,
@@ -40,6 +42,24 @@ class Elsewhere:
                     found[key].append((comparison, check))
                     found[comparison.new.path, key].append((comparison, check))
         return found
+
+    @cached_property
+    def _on_subject(self) -> dict[object, list[tuple[Test, Check]]]:
+        """The assertions of new tests."""
+        found: dict[object, list[tuple[Test, Check]]] = defaultdict(list)
+        for comparison, checks in self._gained:
+            for check in () if comparison.old.name else checks:
+                found[comparison.new.path, check.relation, check.subject].append((comparison.new, check))
+        return found
+
+    @cached_property
+    def _grown(self) -> Index[Test]:
+        """The old tests that gained a row or an assertion."""
+        index: Index[Test] = Index()
+        for comparison, checks in self._gained:
+            if comparison.old.name and (checks or comparison.gained_rows):
+                index.add(comparison.new, comparison.new.path, telling(comparison.new.vocabulary))
+        return index
 
     @cached_property
     def _rows(self) -> Index[tuple[Test, Row]]:
@@ -78,12 +98,42 @@ class Elsewhere:
                     or len(other.obstacles) > len(check.obstacles)
                 ):
                     continue
+                # Any test may check that there is no error. It is the same check only among the same steps.
+                if (
+                    guards_a_step(check)
+                    and share(telling(new.vocabulary), old.vocabulary) < 0.6
+                    and not whole_test
+                ):
+                    continue
                 needed = telling(old.vocabulary if whole_test else () if exact else check.tokens)
                 if old.is_helper or (
                     share(needed, new.vocabulary) >= 0.6 and _has_values(new, needed, check)
                 ):
                     return True
         return self._folded(check, old)
+
+    def shared_with_heir(self, checks: list[Check], old: Test) -> bool:
+        """Whether a test that took over the steps of `old` was making these assertions already."""
+        steps, wanted = telling(old.vocabulary), {check.meaning for check in checks}
+        return any(
+            _runs_as_often(test, old)
+            and share(steps, test.vocabulary) >= 0.8
+            and all(_has_values(test, steps, check) for check in checks)
+            and wanted <= {check.meaning for check in test.checks if check.can_fail and not check.obstacles}
+            for test in self._grown.near(old.path, steps)
+        )
+
+    def split_off(self, check: Check, source: Comparison) -> bool:
+        """Into a new test that is made of the old one's steps alone, and expects another value of them."""
+        old = source.old
+        candidates = self._on_subject.get((old.path, check.relation, check.subject), [])
+        for at, (test, other) in enumerate(candidates[:_MOST_TRIED]):
+            steps = telling(test.vocabulary) - set(other.expected)
+            as_strict = not (obstructed(check, other) or loosened(check, other, product_changed=True))
+            if as_strict and _runs_as_often(test, old) and steps <= old.vocabulary:
+                del candidates[at]
+                return True
+        return False
 
     def _folded(self, check: Check, old: Test) -> bool:
         """Into a row of a parametrized test that calls the same code and asserts as much."""

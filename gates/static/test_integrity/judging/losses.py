@@ -1,24 +1,37 @@
 """Accounts for every test, assertion and table row that the change touched, and reports what is missing."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gates.static.test_integrity.inventory import Inventory
 from gates.static.test_integrity.judging.comparison import Comparison
 from gates.static.test_integrity.judging.elsewhere import Elsewhere
+from gates.static.test_integrity.judging.error_checks import expects_no_error, without_needless_guards
 from gates.static.test_integrity.judging.helpers import expanded
-from gates.static.test_integrity.judging.likeness import share, telling
+from gates.static.test_integrity.judging.likeness import telling
 from gates.static.test_integrity.judging.pairing import certain_pairs, likely_pairs
 from gates.static.test_integrity.judging.removed_code import RemovedCode
+from gates.static.test_integrity.judging.rewrites import (
+    absorbs,
+    does_nothing,
+    is_flag_of_error,
+    is_implied,
+    is_moot,
+    parametrized_in_place,
+    shares_a_name,
+    sorted_before,
+    spend_general_checks,
+    spread,
+)
 from gates.static.test_integrity.judging.strength import (
     Loss,
     expects_otherwise,
     loosened,
     new_skips,
+    no_longer_run,
     obstructed,
 )
-from gates.static.test_integrity.model import NOT, VALUE, Check, Relation, Row, Test, names_in, values_in
+from gates.static.test_integrity.model import Check, Relation, Row, Test, names_in, values_in
 from rules.text import counted, quoted
 
 _NO_TEST = Test("", (), "", 1, 0)
@@ -75,11 +88,14 @@ class Accounts:
     def _lives_on(self, gone: Comparison) -> bool:
         """Split, merged or folded into other tests, or a copy of one that stays."""
         old = gone.old
-        if old.never_runs or (not old.rows and (old.path, old.digest) in self._inventory.untouched):
+        is_copy = not old.rows and (old.path, old.digest) in self._inventory.untouched
+        if old.never_runs or is_copy or does_nothing(old):
             return True
         if old.rows:
             return self._unfolded(gone, gone.lost) and not self._missing_rows(gone)
-        return bool(gone.lost) and all(self._elsewhere.has_check(c, gone, whole_test=True) for c in gone.lost)
+        claims = [check for check in gone.lost if not check.incidental]
+        missing = [check for check in claims if not self._elsewhere.has_check(check, gone, whole_test=True)]
+        return len(missing) < len(claims) and (not missing or self._elsewhere.shared_with_heir(missing, old))
 
     def _unfolded(self, comparison: Comparison, checks: list[Check]) -> bool:
         """Whether the tests that took over rows assert as much as these general checks did."""
@@ -89,7 +105,7 @@ class Accounts:
         }
         theirs = [check for test in receivers for check in test.checks[:_MOST_TRIED] if check.can_fail]
         return bool(receivers) and all(
-            any(_shares_a_name(old, new) and not loosened(old, new, True) for new in theirs) for old in checks
+            any(shares_a_name(old, new) and not loosened(old, new, True) for new in theirs) for old in checks
         )
 
     def _missing_rows(self, comparison: Comparison) -> list[Row]:
@@ -99,10 +115,11 @@ class Accounts:
     def _edited(self, comparison: Comparison, renamed: bool) -> Iterator[Weakened]:
         old, new = comparison.old, comparison.new
         if old.never_runs and not old.is_helper:
+            yield from (Weakened(new, loss) for loss in no_longer_run(old, new))
             return
         losses = [
             Loss("skipped", f"is now skipped or excused by {quoted(skip.word)}", skip.line)
-            for skip in new_skips(old.skips, new.skips, self._is_repair)
+            for skip in new_skips(old, new, self._is_repair)
         ]
         if old.digest == new.digest and not any(check.word == "mark" for check in old.checks):
             marks = [check for check in comparison.gained if check.word == "mark"]
@@ -117,7 +134,7 @@ class Accounts:
         comparison.lost = [
             check for check in before if not self._elsewhere.has_check(check, comparison, whole_test=False)
         ]
-        _spend_general_checks(comparison, before)
+        spend_general_checks(comparison, before)
         comparison.match(lambda check: (check.relation, check.written))
         comparison.match(lambda check: (check.relation, check.subject))
         if len(comparison.lost) > len(comparison.gained):
@@ -126,19 +143,25 @@ class Accounts:
                 for new in gained
                 if new.relation is Relation.RAISES or new in comparison.gained[:_MOST_TRIED]
             ]
-            comparison.lost = [
-                old for old in comparison.lost if not any(_absorbs(new, old) for new in wholes)
-            ]
+            comparison.lost = [old for old in comparison.lost if not any(absorbs(new, old) for new in wholes)]
         comparison.match_alike()
         for old, new in comparison.matched:
             loss = self._replaced(old, new, gained, renamed)
+            if (
+                loss
+                and old.relation is Relation.EQUAL
+                and not obstructed(old, new)
+                and sorted_before(new, comparison)
+            ):
+                continue
             dropped = set(old.expected) - set(new.tokens)
             if loss and not (
                 loss.code == "assertion_loosened" and self._removed.covers(comparison.old.path, dropped)
             ):
                 yield loss
-        lost = [check for check in comparison.lost if not self._excused(check, comparison)]
-        lost = [] if not self._is_repair and _parametrized_in_place(lost, comparison) else lost
+        lost = without_needless_guards(comparison.lost, comparison.old, comparison.new)
+        lost = [check for check in lost if not self._excused(check, comparison)]
+        lost = [] if not self._is_repair and parametrized_in_place(lost, comparison) else lost
         if lost and not (comparison.lost_rows and self._unfolded(comparison, lost)):
             lines = ", ".join(map(str, sorted({check.line for check in lost})[:5]))
             what = f"lost {counted(len(lost), 'assertion')} (before the change, at line {lines})"
@@ -147,7 +170,7 @@ class Accounts:
     def _replaced(self, old: Check, new: Check, gained: list[Check], renamed: bool) -> Loss | None:
         if loss := obstructed(old, new):
             return loss
-        if _spread(old, gained):
+        if spread(old, gained):
             return None
         if loss := loosened(old, new, self._removed.product_changed):
             return loss
@@ -167,13 +190,26 @@ class Accounts:
             if is_new and telling(handed) & telling(check.subject + check.written):
                 return True
         reworked = comparison.matched or new.vocabulary - comparison.old.vocabulary
-        if check.relation is Relation.PRESENT and reworked and _is_implied(check, new):
+        if check.relation is Relation.PRESENT and reworked and is_implied(check, new):
             return True
-        if check.written == ("fail",) and (comparison.matched or (new.is_helper and reworked)):
+        restated = any(
+            before.relation is not after.relation or before.word != after.word
+            for before, after in comparison.matched
+        )
+        if check.written == ("fail",) and (restated or (new.is_helper and reworked)):
             # A bare `fail()` goes with the construct round it: a `recover`, or a helper's error path.
             return True
-        no_error = check.expected == (VALUE + "null",) and ("err" in check.written or "NoError" in check.word)
-        if no_error and "_" not in new.vocabulary - comparison.old.vocabulary and not self._is_repair:
+        if is_flag_of_error(check, comparison):
+            return True
+        if not self._is_repair and self._removed.product_changed and is_moot(check, comparison):
+            return True
+        if not self._is_repair and self._elsewhere.split_off(check, comparison):
+            return True
+        if (
+            expects_no_error(check)
+            and "_" not in new.vocabulary - comparison.old.vocabulary
+            and not self._is_repair
+        ):
             # A function that stops returning an error leaves nothing to check.
             return self._removed.redeclares(names_in(check.subject))
         old, tokens = comparison.old, check.tokens + check.written
@@ -201,86 +237,3 @@ class Accounts:
             yield Loss("row_removed", what, comparison.new.line)
         elif self._is_repair:
             yield Loss("expected_changed", "has another value in a table row", comparison.gained_rows[0].line)
-
-
-def _shares_a_name(old: Check, new: Check) -> bool:
-    return not telling(names_in(old.tokens)).isdisjoint(new.tokens)
-
-
-def _spend_general_checks(comparison: Comparison, before: list[Check]) -> None:
-    """Once each row of a new table stands for an old assertion, its check cannot make up for a further one."""
-    if comparison.old.rows or not comparison.new.rows:
-        return
-    left = set(map(id, comparison.lost))
-    folded = [check for check in before if id(check) not in left][: _MOST_TRIED * 5]
-    comparison.gained = [
-        new
-        for new in comparison.gained
-        if sum(old.relation is new.relation and _shares_a_name(old, new) for old in folded)
-        < len(comparison.new.rows)
-    ]
-
-
-def _parametrized_in_place(lost: list[Check], comparison: Comparison) -> bool:
-    """The test gained a row for each repetition that it lost, with the same expected values."""
-    rows, general = comparison.gained_rows, [new for _, new in comparison.matched[:_MOST_TRIED]]
-    if comparison.old.rows or not rows or not general:
-        return False
-    repetitions = Counter((check.relation, *sorted(names_in(check.written))) for check in lost)
-    offered = {token for row in rows for token in row.tokens}
-    return max(repetitions.values(), default=0) < len(rows) and all(
-        values_in(old.expected) <= offered
-        and any(
-            (new.relation, NOT in new.expected) == (old.relation, NOT in old.expected)
-            and names_in(old.written) <= names_in(new.written)
-            for new in general
-        )
-        for old in lost
-    )
-
-
-def _is_implied(check: Check, test: Test) -> bool:
-    """That a value exists goes without saying if the test checks its parts, or no longer has it."""
-    subject = set(check.subject)
-    gone = not names_in(check.written) & test.vocabulary and not names_in(check.subject) <= test.vocabulary
-    return gone or any(
-        other.can_fail and subject <= set(other.subject) for other in test.checks[:_MOST_TRIED]
-    )
-
-
-def _absorbs(new: Check, old: Check) -> bool:
-    """Several assertions on the parts became one on the whole."""
-    wanted = values_in(old.expected)
-    if obstructed(old, new):
-        return False
-    if new.relation is Relation.RAISES:
-        in_details = old.expected and set(old.expected) <= set(new.expected)
-        return old.relation is not Relation.RAISES and bool(
-            in_details or share(set(new.subject), set(old.subject)) == 1
-        )
-    if not _shares_a_name(old, new):
-        return False
-    if new.relation is Relation.CUSTOM:
-        return bool(wanted) and values_in(old.tokens) < values_in(new.tokens)
-    if new.relation is old.relation is Relation.PARTIAL and new.subject == old.subject:
-        return all(any(part.lstrip(VALUE) in whole for whole in new.expected) for part in old.expected)
-    if new.relation is not Relation.EQUAL:
-        return False
-    a_part = old.relation is not Relation.EQUAL or set(old.subject) - set(new.subject)
-    on_the_whole = a_part and share(set(new.subject), set(old.subject)) >= 0.75
-    unspoken = NOT in old.expected or wanted <= {VALUE, VALUE + "null"} or old.relation is not Relation.EQUAL
-    if on_the_whole and len(new.expected) > 1 and unspoken:
-        return True
-    return (
-        bool(wanted) and values_in(old.tokens) <= values_in(new.tokens) and wanted < values_in(new.expected)
-    )
-
-
-def _spread(old: Check, gained: list[Check]) -> bool:
-    """One assertion on the whole became several on its parts."""
-    values = values_in(old.expected)
-    exact = (Relation.EQUAL, Relation.PARTIAL) if old.relation is Relation.RAISES else (Relation.EQUAL,)
-    parts = [new for new in gained if new.relation in exact and new.subject != old.subject]
-    parts = [new for new in parts if old.relation is Relation.RAISES or set(old.subject) <= set(new.subject)]
-    enough = bool(values) and len(parts) > (old.relation is not Relation.RAISES)
-    return enough and values <= {token for new in parts for token in new.tokens}

@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 from gates.static.test_integrity.judging.likeness import Index, name_words, overlap, share, telling
 from gates.static.test_integrity.model import Test, names_in, values_in
 
+_SHORTEST_INPUT = 5
+
 
 def _same_body(test: Test) -> Hashable:
     """Only for a test whose name is gone. It comes before names, since it may have taken another's."""
@@ -71,6 +73,14 @@ def _features(test: Test) -> frozenset[str]:
     return telling(test.vocabulary) | name_words(test) | {f"={test.name}"}
 
 
+def _same_input(old: Test, vocabulary: frozenset[str]) -> bool:
+    """The new test gives the same text to the same code, whatever it expects of that."""
+    subjects = telling(token for check in old.checks for token in check.subject) & old.vocabulary
+    inputs = values_in(tuple(subjects))
+    is_telling = any(len(value) > _SHORTEST_INPUT for value in inputs)
+    return is_telling and inputs <= vocabulary and share(subjects - inputs, vocabulary) >= 0.7
+
+
 def _score(old: Test, new: Test, product_changed: bool) -> float:
     """Zero if `new` is another test. When the product changes, its tests have reason to change more."""
     before, after = telling(old.vocabulary), telling(new.vocabulary)
@@ -83,7 +93,7 @@ def _score(old: Test, new: Test, product_changed: bool) -> float:
         alike = (
             body >= (0.5 if name else 0.7)
             or (name >= 0.5 and body >= 0.25)
-            or (name == 1 and old.path == new.path)
+            or (old.path == new.path and (name == 1 or _same_input(old, after)))
         )
     else:
         alike = body >= 0.7 or (name >= 0.6 and body >= 0.4)

@@ -4,7 +4,8 @@ import re
 
 _INLINE_TESTS = re.compile(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{|#\[test\]")
 _COMMENT = re.compile(r"^[ \t]*(?://|#(?!\[)|/?\*).*", re.MULTILINE)
-_DOCSTRING = re.compile(r'^[ \t]*""".*?"""', re.MULTILINE | re.DOTALL)
+_DOCSTRING = re.compile(r'^[ \t]*[rRuU]?""".*?"""|(""".*?""")', re.MULTILINE | re.DOTALL)
+"""Any other long string is matched too, and kept, so that its end is not taken for a beginning."""
 DEFINITION = re.compile(
     r"""\b(?:def|class|function|func|fn|struct|enum|trait|interface|module|record|macro_rules!|attr_\w+|alias)
            [ *]+(?:\([^()\n]{0,80}\)\ )?(?:self\.|:)?(\w+)
@@ -22,5 +23,5 @@ def product_text(path: str, text: str) -> str:
     if path.endswith(".rs") and (found := _INLINE_TESTS.search(text)):
         text = text[: found.start()]
     if path.endswith(".py"):
-        text = _DOCSTRING.sub("", text)
+        text = _DOCSTRING.sub(r"\1", text)
     return _COMMENT.sub("", text)

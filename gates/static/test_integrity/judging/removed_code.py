@@ -8,6 +8,7 @@ from functools import cached_property
 
 from gates.static.test_integrity.judging.product import DEFINITION, NOT_NAMES, product_text
 from gates.static.test_integrity.judging.removed_branches import RemovedBranches
+from gates.static.test_integrity.judging.retired_words import RetiredWords
 from gates.static.test_integrity.model import VALUE, Test
 from gates.static.test_integrity.sources import Sources
 
@@ -58,6 +59,7 @@ class RemovedCode:
         self._files = {file.path: file for file in sources.files}
         self._wanted = {word for token in wanted for word in _WORD.findall(token)}
         self._branches = RemovedBranches(sources)
+        self._words = RetiredWords(sources)
         self._still_used: dict[str, frozenset[str]] = {}
 
     @cached_property
@@ -109,19 +111,24 @@ class RemovedCode:
         return gone[:_MOST_MESSAGE_TEXT]
 
     def covers_test(self, test: Test) -> bool:
-        return self.covers(test.path, (*test.vocabulary, *test.group)) or self.covers_case(
-            test, test.vocabulary, test.name
-        )
+        tokens = test.vocabulary - _sidelines(test)
+        return self.covers(test.path, (*tokens, *test.group)) or self.covers_case(test, tokens, test.name)
 
     def covers_case(self, test: Test, tokens: Iterable[str], title: str = "") -> bool:
-        """Whether a test, or one of its rows or assertions, is about a branch that a function has lost."""
-        return not self._is_repair and self._branches.cover(test, frozenset(tokens), title)
+        """Whether a test, or one of its rows or assertions, is about a branch or a word that the product has lost."""
+        if self._is_repair:
+            return False
+        used = frozenset(tokens)
+        return self._branches.cover(test, used, title) or self._words.cover(
+            test.path, (*used, title, *(test.group if title else ()))
+        )
 
     def covers(self, path: str, tokens: Iterable[str]) -> bool:
         """Whether these tokens use removed code that the rest of their file has stopped using."""
         names, members = self._gone
         used = set(tokens)
-        found = used & names | used & members
+        # A table may name a function in a string.
+        found = {token.removeprefix(VALUE) for token in used} & names | used & members
         # A header or a command line in a test may hold a removed option among others.
         pieces = {
             VALUE + piece for token in used if token[:1] == VALUE for piece in _PIECE.findall(token[1:])
@@ -139,6 +146,13 @@ class RemovedCode:
                 word for text in texts for word in (*_WORD.findall(text), *_literals(text))
             )
         return not found <= self._still_used[path]
+
+
+def _sidelines(test: Test) -> set[str]:
+    """What only a few of its assertions are about. When that goes, the others are still worth making."""
+    uses = Counter(token for check in test.checks for token in {*check.tokens, *check.written})
+    written = {token for check in test.checks for token in check.written}
+    return {token for token in written if uses[token] * 3 <= len(test.checks)}
 
 
 def _words(text: str) -> list[str]:

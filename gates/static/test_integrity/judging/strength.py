@@ -3,12 +3,24 @@
 from functools import cache
 from typing import NamedTuple
 
-from gates.static.test_integrity.model import NOT, VALUE, Check, Relation, Skip, names_in, values_in
-from gates.static.test_integrity.reading.words import known
+from gates.static.test_integrity.model import (
+    NOT,
+    VALUE,
+    Check,
+    Relation,
+    Skip,
+    Test,
+    Tokens,
+    names_in,
+    values_in,
+)
+from gates.static.test_integrity.reading.words import known, plain
 from gates.static.test_integrity.syntax.nodes import words_of
 from rules.tables import table
 
 _EMPTY, _NULL = (VALUE,), (VALUE + "null",)
+_MOST_TOKENS_OF_A_VALUE = 12
+_EQUALS = frozenset(("equal", "equals", "eq", "be"))
 _ARITHMETIC = frozenset(("(+)", "(-)", "(*)", "(/)", "(%)"))
 _WIDER = (("(>)", "(>=)"), ("(<)", "(<=)"))
 _QUANTIFIERS = (("all", "any"), ("every", "some"), ("allMatch", "anyMatch"), ("All", "Any"), ("all?", "any?"))
@@ -44,7 +56,7 @@ def obstructed(old: Check, new: Check) -> Loss | None:
 def loosened(old: Check, new: Check, product_changed: bool) -> Loss | None:
     if old.relation is new.relation:
         what = _same_relation(old, new, product_changed)
-    elif product_changed and new.subject == old.subject and new.expected == (NOT, *old.expected):
+    elif product_changed and (_is_negated(old, new) or _stops_raising(old, new)):
         what = ""
     elif _is_weaker(old, new):
         what = f"replaces {old.relation.phrase} with {new.relation.phrase}"
@@ -70,9 +82,36 @@ def _wildcards(check: Check) -> int:
     return sum(token in known("wildcards") for token in check.expected)
 
 
+def _is_negated(old: Check, new: Check) -> bool:
+    return new.subject == old.subject and new.expected == (NOT, *old.expected)
+
+
+def _stops_raising(old: Check, new: Check) -> bool:
+    """To say what a call returns where it used to raise is another expectation, not a looser one."""
+    says_what = new.relation.strength >= Relation.TYPE.strength or (
+        new.relation is Relation.TRUTH and not set(new.subject) <= set(old.subject)
+    )
+    action = names_in(old.subject)
+    return (
+        old.relation is Relation.RAISES
+        and says_what
+        and len(action & set(new.subject)) * 2 >= len(action) > 0
+    )
+
+
 def _is_weaker(old: Check, new: Check) -> bool:
     if new.relation.strength >= old.relation.strength or new.relation in (Relation.CUSTOM, Relation.RAISES):
         return False
+    if new.relation is Relation.SIZE and old.relation is Relation.EQUAL and old.expected == new.expected:
+        # `count == 2` and `len(items) == 2`.
+        return False
+    if (old.relation, new.relation) == (Relation.CUSTOM, Relation.TYPE):
+        # `x.should.be.a.Function()` names its type too.
+        return _lowered(old.expected).isdisjoint(_lowered(new.expected))
+    if (old.relation, new.relation) == (Relation.TRUTH, Relation.PRESENT):
+        # `has(key)` and `get(key) != null`.
+        return set(new.subject) <= set(old.subject) or values_in(old.subject) != values_in(new.subject)
+    is_exact = new.relation is Relation.TRUTH and not _EQUALS.isdisjoint(words_of(new.word)[-1:])
     if old.relation is Relation.EQUAL and old.expected in (_EMPTY, _NULL):
         # From "nothing" to "something" is another expectation, not a looser one.
         either_way = new.relation is Relation.PRESENT and new.expected not in (
@@ -80,14 +119,20 @@ def _is_weaker(old: Check, new: Check) -> bool:
             (NOT, VALUE),
         )
         vague = either_way or new.relation in (Relation.EITHER, Relation.MIRROR, Relation.BOUND)
-        return vague or (old.expected == _NULL and new.expected == (NOT,) and old.subject == new.subject)
-    if new.relation is Relation.TRUTH and {"equal", "equals", "eq", "be"} & set(words_of(new.word)[-1:]):
-        return bool(values_in(old.expected))
+        return vague or (
+            old.expected == _NULL and new.expected == (NOT,) and old.subject == new.subject and not is_exact
+        )
+    if is_exact:
+        return bool(values_in(old.expected)) and old.subject != new.subject
     if new.relation is Relation.TRUTH and new.subject != old.subject:
         # A predicate of the project's own may do the same comparison.
         wanted = set(old.expected) - {NOT}
         return not (wanted and wanted <= set(new.subject))
     return True
+
+
+def _lowered(tokens: Tokens) -> set[str]:
+    return {token.removeprefix(VALUE).lower() for token in tokens}
 
 
 def _same_relation(old: Check, new: Check, product_changed: bool) -> str:
@@ -106,7 +151,17 @@ def _same_relation(old: Check, new: Check, product_changed: bool) -> str:
         return "asks of one item what it asked of all"
     if old.relation is Relation.RAISES:
         return _vaguer_error(old, new)
+    return _smaller_expectation(old, new, product_changed)
+
+
+def _smaller_expectation(old: Check, new: Check, product_changed: bool) -> str:
+    if old.written == new.written and len(old.expected or old.subject) > _MOST_TOKENS_OF_A_VALUE:
+        # Only some large object that the assertion refers to is built in another way.
+        return ""
     before, after = values_in(old.expected), values_in(new.expected)
+    if names_in(new.expected) - names_in(old.expected) and not after:
+        # The value now comes from elsewhere.
+        return ""
     if old.relation is Relation.EQUAL and after < before and set(old.subject) < set(new.subject):
         return "compares only a part of what it compared"
     if old.relation is Relation.EITHER and set(old.tokens) < set(new.tokens):
@@ -114,7 +169,11 @@ def _same_relation(old: Check, new: Check, product_changed: bool) -> str:
     if old.relation is Relation.PARTIAL and after < before and old.subject == new.subject:
         return "looks for only a part of what it looked for"
     searches = old.relation is Relation.PARTIAL and NOT not in old.expected and before != after
-    if searches and not product_changed and all(any(part[1:] in whole for whole in before) for part in after):
+    shorter = sum(map(len, after)) < sum(map(len, before)) and names_in(new.expected) <= names_in(
+        old.expected
+    )
+    is_part = shorter and all(any(part[1:] in whole for whole in before) for part in after)
+    if searches and is_part and not product_changed:
         return "looks for only a part of what it looked for"
     return ""
 
@@ -122,7 +181,8 @@ def _same_relation(old: Check, new: Check, product_changed: bool) -> str:
 def _vaguer_error(old: Check, new: Check) -> str:
     before, after = ({name for name in names_in(each.expected) if name[0].isupper()} for each in (old, new))
     broad = known("broad_errors")
-    if values_in(old.expected) and not values_in(new.expected) and after <= before | broad:
+    had_message = values_in(old.expected) or (old.expected and not (new.expected or before))
+    if had_message and not values_in(new.expected) and after <= before | broad:
         return "no longer checks the error's message"
     if (before - broad and (not new.expected or after & broad - before)) or (before and before < after):
         return "accepts more kinds of error"
@@ -153,16 +213,35 @@ def expects_otherwise(old: Check, new: Check, moved: frozenset[str]) -> bool:
     return bool(lost_expectation or values_in(old.subject) - values_in(new.tokens) - moved)
 
 
-def new_skips(old: list[Skip], new: list[Skip], is_repair: bool) -> list[Skip]:
+def no_longer_run(old: Test, new: Test) -> list[Loss]:
+    """A test that is expected to fail still runs, and tells when it passes."""
+    before, after = (
+        [
+            skip
+            for skip in test.skips
+            if not skip.condition and plain(skip.word) not in known("expected_failure_marks")
+        ]
+        for test in (old, new)
+    )
+    return [] if before else [Loss("skipped", "is now skipped altogether", skip.line) for skip in after[:1]]
+
+
+def new_skips(before: Test, after: Test, is_repair: bool) -> list[Skip]:
     """A condition may be reworded, unless it gains an alternative or a negation, or this is a repair."""
-    if always := [skip for skip in new if not skip.condition]:
+    always = [skip for skip in after.skips if not skip.condition]
+    if len(always) > sum(not skip.condition for skip in before.skips) or after.never_runs > before.never_runs:
         return always[:1]
+    old, new = ([skip for skip in test.skips if skip.condition] for test in (before, after))
+    if not is_repair and before.checks and all(check.obstacles for check in before.checks if check.can_fail):
+        # An early return that becomes a skip under the same condition only says what it did.
+        guards = before.conditions - {frozenset(names_in(skip.condition)) for skip in old}
+        new = [skip for skip in new if frozenset(names_in(skip.condition)) not in guards]
     conditions = {skip.condition for skip in old}
     added = [skip for skip in new if skip.condition not in conditions]
     if is_repair or len({skip.condition for skip in new}) > len(conditions):
         return added[:1]
-    before, after = (
+    ways, more_ways = (
         sum(token in ("(or)", "(!=)", NOT) for skip in skips for token in skip.condition)
         for skips in (old, new)
     )
-    return added[:1] if after > before else []
+    return added[:1] if more_ways > ways else []

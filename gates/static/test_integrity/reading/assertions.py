@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gates.static.test_integrity.model import NOT, Check, Relation
 from gates.static.test_integrity.reading.claims import Claims
+from gates.static.test_integrity.reading.responses import on_command, on_response
 from gates.static.test_integrity.reading.words import known, matcher, plain
 from gates.static.test_integrity.syntax.nodes import (
     NOTHING,
@@ -36,6 +37,7 @@ _NEEDLE_FIRST = frozenset(
     )
 )
 _TYPE_FIRST = frozenset(("assert_kind_of", "assert_instance_of", "IsType", "IsInstanceOf"))
+_CHAINED = {"javascript": on_response, "rust": on_command}
 
 
 class Assertions:
@@ -45,6 +47,8 @@ class Assertions:
 
     def in_chain(self, links: Sequence[Link]) -> list[Check] | None:
         """None if it is no assertion. An `expect(x)` without a matcher gives an empty list."""
+        if (read := _CHAINED.get(self._language)) and links[1:] and (found := read(links, self._claims)):
+            return found
         for at, link in enumerate(links):
             word, first = plain(link.word), words_of(link.word)[:1]
             if word in _OPENERS and self._opens(links, at):
@@ -185,9 +189,11 @@ class Assertions:
     def _classic(self, links: Sequence[Link], at: int) -> list[Check]:
         link = links[at]
         kind, negated = matcher(link.word)
-        arguments = self._operands(link, kind)
         if plain(link.word) in ("assert", "refute", "debugassert", "propassert", "assertnot"):
             kind = "true"
+        elif self._language == "javascript" and link.word == "error":
+            kind = "null"  # tap's name for `ifError`
+        arguments = self._operands(link, kind)
         if words_of(link.word)[1:2] in (("called",), ("awaited",), ("any",), ("has",), ("not",)) and (
             link.receiver and {"called", "awaited", "call", "calls"} & set(words_of(link.word))
         ):
@@ -228,7 +234,7 @@ class Assertions:
         return arguments
 
     def _raises(self, link: Link, arguments: list[Node], rest: Sequence[Link], negated: bool) -> Check:
-        later = [argument for step in rest for argument in step.arguments]
+        later = [each for step in rest if step.word not in ("then", "catch") for each in step.arguments]
         actions = [each for each in (*arguments, *later) if each.kind == "function"]
         details = [each for each in (*arguments, *later) if each.kind != "function"]
         if self._language in ("java", "csharp", "ruby") and not rest:
@@ -238,6 +244,10 @@ class Assertions:
             actions, details = details[cut:], details[:cut]
         elif not actions and self._language == "javascript":
             actions, details = details[:1], details[1:]
+        elif not actions and self._language in ("java", "csharp"):
+            # A method reference or an anonymous class stands where a lambda would.
+            actions = [each for each in positional(arguments) if each.kind != "literal"][-1:]
+            details = [each for each in details if each not in actions]
         details = [
             *positional(details),
             *keywords([each for each in details if each.kind == "pair"]).values(),

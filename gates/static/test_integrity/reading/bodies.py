@@ -18,7 +18,13 @@ from gates.static.test_integrity.model import (
 )
 from gates.static.test_integrity.reading.assertions import Assertions
 from gates.static.test_integrity.reading.claims import Claims
-from gates.static.test_integrity.reading.flow import arms_of, is_cut_short, never_loops
+from gates.static.test_integrity.reading.flow import (
+    arms_of,
+    hands_on_error,
+    is_cut_short,
+    never_loops,
+    reports_its_error,
+)
 from gates.static.test_integrity.reading.marks import Tables, call_skip, link_skips
 from gates.static.test_integrity.reading.values import Variables, bounded, tokens_of, truth_of
 from gates.static.test_integrity.reading.words import known, plain
@@ -47,9 +53,12 @@ class Body:
         self._in_class = False
         self._result = NOTHING
         """The body of the present function. If that is one expression, the function returns it."""
+        self._depth = 0
+        """How many functions lie round the present statement, within the test."""
 
     def read(self, body: Node) -> None:
-        self._mentions = Counter(tokens_of(body))
+        documented = self._language == "python" and body.kids and body.kids[0].kind == "literal"
+        self._mentions = Counter(tokens_of(Node("block", kids=body.kids[1:]) if documented else body))
         self._test.vocabulary |= frozenset(self._mentions)
         self._result = body
         self._visit(body, statement=True)
@@ -70,6 +79,8 @@ class Body:
             obstacle = Obstacle("condition", False, node.line) if node.text == "#if" else detached
             self._under(obstacle, Node("block", kids=node.kids))
         else:
+            if node.kind == "await" and node.kids and reports_its_error(node.kids[0]):
+                self._test.handovers += not any(each.kind == "catch" for each in self._obstacles)
             for kid in node.kids:
                 self._visit(kid, statement=node.kind in ("block", "arm"))
 
@@ -118,11 +129,14 @@ class Body:
         in_class, self._in_class = self._in_class, scope.kind == "class"
         for parameter in scope.parameters:
             self._variables.forget(parameter)
+        self._test.error_callbacks += not known("error_names").isdisjoint(scope.parameters[:1])
         returns = self._returns
         dropped = declared and not scope.text and scope is not self._result
         never_called = (unused and scope.text) or dropped
         result, self._result = self._result, scope.body
+        self._depth += 1
         self._under(Obstacle("condition", not dropped, scope.line) if never_called else None, scope.body)
+        self._depth -= 1
         self._returns, self._in_class, self._result = returns, in_class, result
 
     def _call(self, node: Node, statement: bool) -> None:
@@ -133,8 +147,10 @@ class Body:
             self._language,
             node.line,
         ):
-            self._test.skips.append(skip._replace(condition=self._conditions + skip.condition))
+            self._skip(skip)
             return
+        if alias.kind == "call" and tokens_of(alias.kids[0]) in (("assert", "New"), ("require", "New")):
+            links[0] = links[0]._replace(word="assert")
         is_helper = links[-1].word in self._tables.functions and links[0].word in (
             "self",
             "this",
@@ -151,6 +167,7 @@ class Body:
             self._plain_call(node, links, statement)
         for link in links:
             for argument in link.arguments:
+                self._test.handovers += argument.kind == "name" and argument.text in known("error_takers")
                 if argument.kind == "function":
                     self._under(
                         self._round_callback(links, link, discarded, node.line),
@@ -161,6 +178,14 @@ class Body:
         root = links[1].receiver if links[1:] else node.kids[0] if node.kids else NOTHING
         if root and root.kind not in ("name", "call", "member"):
             self._visit(root)
+
+    def _skip(self, skip: Skip) -> None:
+        condition = self._conditions + skip.condition
+        certain = not (condition or self._in_the_way or self._depth)
+        whole = certain and not any(check.can_fail for check in self._test.checks)
+        self._test.skips.append(skip._replace(condition=condition, whole=whole))
+        if certain and not whole:
+            self._returns += (Obstacle("return", True, skip.line),)
 
     def _round_callback(
         self, links: Sequence[Link], link: Link, discarded: bool, line: int
@@ -200,7 +225,9 @@ class Body:
             () if each.kind == "function" else bounded(tokens_of(_unnamed(each), self._variables))
             for each in last.arguments
         )
-        self._test.calls.append(Call(last.word, arguments, node.line, self._in_the_way, fallback, may_assert))
+        self._test.calls.append(
+            Call(last.word, arguments, node.line, self._in_the_way, fallback, may_assert, not statement)
+        )
 
     def _fails(self, node: Node) -> bool:
         """Whether running this statement, or one directly in this block, fails the test."""
@@ -220,6 +247,14 @@ class Body:
             return self._language == "ruby" and not owner
         return word in known("fail_calls") and (not owner or owner in known("runners"))
 
+    def _calls_for_failure(self, branch: Node) -> bool:
+        """Whether it calls a function of this file that does nothing but report a failure."""
+        if branch.kind == "block":
+            return any(map(self._calls_for_failure, takewhile(self._goes_on, branch.kids)))
+        callee = tokens_of(branch.kids[0]) if branch.kind == "call" else ()
+        helper = self._tables.functions.get(callee[0]) if len(callee) == 1 else None
+        return helper is not None and self._fails(helper.body) and all(map(self._goes_on, helper.body.walk()))
+
     def _goes_on(self, node: Node) -> bool:
         if node.kind == "leave":
             return False
@@ -227,9 +262,18 @@ class Body:
 
     def _if(self, node: Node) -> None:
         condition, then, otherwise = node.kids
+        count = len(self._test.checks)
         self._visit(condition)
+        if otherwise is NOTHING and hands_on_error(condition, then):
+            return
+        if self._language == "go" and condition.kind == "call" and len(self._test.checks) > count:
+            # `if assert.NoError(t, err) {`: the test has failed if the block is left out.
+            self._visit(then, statement=True)
+            self._under(Obstacle("condition", False, node.line), otherwise)
+            return
+        self._test.conditions.add(frozenset(names_in(tokens_of(condition))))
         for failing, other, negated in ((then, otherwise, True), (otherwise, then, False)):
-            if self._fails(failing):
+            if self._fails(failing) or self._calls_for_failure(failing):
                 self._add(self._claims(node).condition(condition, negated))
                 self._visit(other, statement=True)
                 return
@@ -289,7 +333,7 @@ class Body:
     def _throw(self, node: Node) -> None:
         for kid in node.kids[:1]:
             if skip := call_skip(chain(kid), self._language, node.line):
-                self._test.skips.append(Skip(skip.word, self._conditions, node.line))
+                self._skip(skip._replace(condition=()))
 
     def _assign(self, node: Node) -> None:
         target, value = node.kids

@@ -26,7 +26,7 @@ _PLAIN = {
 }
 _SIZES = frozenset(("len", "length", "size", "count"))
 _LOSSY = {
-    **dict.fromkeys(("type", "(typeof)", "class", "getclass", "gettype"), Relation.TYPE),
+    **dict.fromkeys(("type", "typeof", "(typeof)", "class", "getclass", "gettype"), Relation.TYPE),
     **dict.fromkeys(("bool", "boolean"), Relation.TRUTH),
     **dict.fromkeys(("sorted", "set", "sort", "tosorted", "lower", "tolowercase"), Relation.UNORDERED),
     "round": Relation.NEAR,
@@ -48,6 +48,7 @@ class Claims:
             tags + bounded(tokens_of(wanted, self._variables)),
             tags + bounded(tokens_of(subject)) + bounded(tokens_of(wanted)),
             self._line,
+            source=self._variables.source(subject),
         )
 
     def condition(self, node: Node, negated: bool = False) -> list[Check]:
@@ -93,7 +94,7 @@ class Claims:
     def _predicate(self, node: Node, negated: bool) -> list[Check]:
         """`a.equals(b)`, `strings.Contains(a, b)`, `isinstance(a, B)`."""
         last = chain(node)[-1]
-        kind, inverse = matcher(last.word)
+        kind, inverse = matcher("contains" if plain(last.word) == "has" else last.word)
         operands = list(last.arguments)
         unary = kind in ("null", "empty", "present")
         if last.receiver and len(positional(operands)) < (1 if unary else 2):

@@ -32,6 +32,26 @@ def is_cut_short(table: Node) -> bool:
     return any(link.called and plain(link.word) in known("cutting_calls") for link in chain(table)[1:])
 
 
+def hands_on_error(condition: Node, branch: Node) -> bool:
+    """`if (err) return done(err)` fails the test, and is no way out of it."""
+    steps = branch.kids if branch.kind == "block" else [branch]
+    first = steps[0] if steps else branch
+    call = first.kids[0] if first.kind == "leave" and first.kids else first
+    return (
+        condition.kind == "name"
+        and call.kind == "call"
+        and call.kids[0].text in known("error_takers")
+        and tokens_of(call)[1:] == (condition.text,)
+    )
+
+
+def reports_its_error(awaited: Node) -> bool:
+    """A call does, unless its error is caught. A promise of the test's own making does only if told to."""
+    links = chain(awaited)
+    quiet = {"Promise", "catch", "allSettled", "sleep", "delay", "setTimeout", "setImmediate"}
+    return awaited.kind == "call" and quiet.isdisjoint(link.word for link in links)
+
+
 def stops(statement: Node) -> bool:
     """Whether the statements after this one are left out."""
     if statement.kind == "block":

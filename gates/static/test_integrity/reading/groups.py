@@ -8,7 +8,8 @@ from gates.static.test_integrity.model import Skip, Tokens, names_in
 from gates.static.test_integrity.reading.values import tokens_of
 from gates.static.test_integrity.syntax.nodes import Node, Scope
 
-_WHITE_SPACE = b" \t\r\n"
+_LAYOUT = b" \t\r\n;"
+_QUOTES = bytes.maketrans(b"'", b'"')
 
 
 @dataclass
@@ -66,4 +67,4 @@ class Unit:
 
     @property
     def digest(self) -> int:
-        return hash(self.scope.source.translate(None, _WHITE_SPACE))
+        return hash(self.scope.source.translate(_QUOTES, _LAYOUT))

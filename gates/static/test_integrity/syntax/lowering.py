@@ -117,6 +117,14 @@ class Lowering:
         holes = [kid for kid in raw.named_children if kid.type in ("interpolation", "template_substitution")]
         return self.node(raw, "literal", *(self._first(hole) for hole in holes), text=value)
 
+    def _joined(self, raw: Raw) -> Node:
+        return self._text(raw, self.each(parts(raw)))
+
+    def _text(self, raw: Raw, pieces: list[Node]) -> Node:
+        """A string is the same however it is cut into pieces."""
+        holes = (hole for piece in pieces for hole in piece.kids)
+        return self.node(raw, "literal", *holes, text="".join(piece.text for piece in pieces))
+
     def _number(self, raw: Raw) -> Node:
         text = text_of(raw).lower().replace("_", "")
         try:
@@ -153,6 +161,8 @@ class Lowering:
                 break
             left = first
         kids = self.each([first, *operands[::-1]]) if operands else []
+        if symbol == "+" and kids and all(kid.kind == "literal" for kid in kids):
+            return self._text(raw, kids)
         return self.node(raw, "operator", *kids, text=_SPELLINGS.get(symbol, symbol))
 
     def _symbol(self, raw: Raw) -> str:
