@@ -20,7 +20,7 @@ extra.generated:
   meaning: The change deletes generated code, and neither the issue nor a changed schema explains that.
   remedy: Restore the generated code, or generate it again.
 extra.binary:
-  meaning: The change adds or edits a file that is binary or not UTF-8, and the issue does not ask for it.
+  meaning: The change adds or edits a file that is binary or in an encoding that it should not have, and the issue does not ask for it.
   remedy: Take the file out of the change, or save it as UTF-8 if it is text.
 extra.large:
   meaning: The change adds or edits a file past `max_file_kib`, and the issue does not ask for it.

@@ -2,7 +2,7 @@
 # at any depth, and a leading slash ties either to the top of the repository. `*` stays within one step.
 
 # Raise it when a change to either itemator table, or to the gate, alters what is listed.
-rules_version: 3
+rules_version: 4
 
 # Ecosystem and reader.
 manifests:
@@ -54,7 +54,7 @@ ci:
   travis: [.travis.yml]
   circleci, circle ci: [.circleci/]
   jenkins: [Jenkinsfile*]
-  azure pipelines: [azure-pipelines*.yml, .azure-pipelines/]
+  azure pipelines: ["*azure-pipelines*.yml", .azure-pipelines/]
   appveyor: ["*appveyor.yml"]
   bitbucket pipelines: [bitbucket-pipelines.yml]
   buildkite: [.buildkite/]
@@ -184,6 +184,10 @@ config:
   swiftpm: [Package.swift, Package.resolved]
   cocoapods: [Podfile, Podfile.lock]
   vcpkg, conan: [vcpkg.json, conanfile.txt, conanfile.py]
+
+# The settings of a tool that is not listed above, told by their place. The second list is taken out of the first.
+any_tool: [/.*, /*.config.js, /*.config.cjs, /*.config.mjs, /*.config.ts, /*.config.mts]
+no_tool: [.env*, .mailmap, .git-blame-ignore-revs, .gitkeep, .keep, .nojekyll, .all-contributorsrc, "*snapshot*", "*.md"]
 
 # These say how the code is built, so they change with it.
 build_scripts: [Rakefile, rollup.config.*, webpack.config.*, gulpfile.*, Makefile*, "*.mk", CMakeLists.txt, "*.cmake", meson.build, "*.bazel", MANIFEST.in]

@@ -57,7 +57,7 @@ families:
     \bdeps\W+(update|upgrade|bump)\ (all|everything)|\b(update|upgrade)\ (our\ |the\ |all\ )?(docs?|dev)\ (dependencies|deps)|
     \b(set|raise|lower|relax|cap)\b.{0,20}\bversions\ of\b.{0,20}\bdependencies|\bbump\ the\ \S+\ group\b|\bupdate[sd]?\ to\ (the\ )?dependencies|\b(dependenc(y|ies)|deps)\ (updates?|upgrades?|bumps?)\b|\b(npm|cargo|bundle|poetry|yarn|pnpm|composer)\ (update|upgrade|audit\ fix)\b
   pruning: \b(remov|drop|prun|delet|clean)\w*\b.{0,20}\b(unused|unneeded|unnecessary|obsolete)\ (\w+\ )?(dependenc|deps|packages|gems|crates)|go\ mod\ tidy
-  runtime: \b(python|py|java|jdk|node(\.?js)?|go(lang)?|ruby|rust|net|php)\ ?v?\d
+  runtime: \b(c?python|py|java|jdk|node(\.?js)?|go(lang)?|ruby|rust|net|php)(\ version)?(\ to|\ from)?\ ?v?\d
   replacing: \b(migrat|switch|port)\w*\b.*\bto\b|\breplac
   locks: \b(updat|refresh|regenerat|sync|fix|add|commit|remov|delet|bump)\w*\b.{0,25}\block[\ -]?files?\b|\block[\ -]?file\ maintenance|go\ mod\ tidy
   version: >-

@@ -115,7 +115,7 @@ def _lost(diff: Diff, file: FileChange) -> "dict[str, Symbol]":
     # A method that moves to a base class in the same file is still there.
     gained = {_last(name) for name in kept - old.keys()}
     lost = {name: symbol for name, symbol in old.items() if name not in kept and _last(name) not in gained}
-    lost = {name: one for name, one in lost.items() if not (one.overrides or _last(name).startswith("_"))}
+    lost = {name: one for name, one in lost.items() if not (one.lives_on or _last(name).startswith("_"))}
     if any(symbol.is_default for symbol in new.values()):
         lost = {name: symbol for name, symbol in lost.items() if not symbol.is_default}
     exposed = exposed_names(diff.base, file.path) if lost else None

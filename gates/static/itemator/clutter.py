@@ -3,16 +3,17 @@
 import codecs
 import posixpath
 import re
-from contextlib import suppress
 from functools import cached_property
 
 from forge.diff import Diff, FileChange
 from gates.static.itemator.brief import Brief
+from gates.static.itemator.consequences import SOURCE
 from gates.static.itemator.extra import Extra, Kind, folders_of, names_of, verb_for
+from gates.static.itemator.ignoring import lines_of, patterns_in
 from gates.static.itemator.manifests import format_of
 from gates.static.itemator.places import is_in, places
 from gates.static.itemator.wording import stems
-from rules.documents import MAX_BYTES, decode
+from rules.documents import decode
 from rules.paths import PathPatterns
 from rules.tables import table
 from rules.testfiles import is_snapshot_path, is_test_data_path, is_test_path
@@ -22,6 +23,9 @@ _GENERATED_MARK = re.compile(
     rb"(?im)^\W{0,20}(?:(?:this|the) (?:\w+ ){1,2}(?:is|was|has been) |code |file )?"
     rb"(?:@generated|auto-?generated|automatically generated|generated (?:by|from|with|code|file|automatically))"
     rb"|generated.{0,80}do not (?:edit|modify)"
+)
+_NOT_LATIN_1 = re.compile(
+    rb"[\0-\x08\x0e-\x1f\x7f\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{4}|\A(?:\xff\xfe|\xfe\xff)"
 )
 _HEADER_BYTES = 1000
 _MOST_WISHES = 200
@@ -53,9 +57,19 @@ class Clutter:
         if size > self._most_bytes:
             does = f"{verb_for(file)} {quoted(path)}, which has {-(-size // 1024):,} KiB"
             return Extra(Kind.LARGE, path, path, f"{does}; the limit is {self._most_bytes // 1024:,} KiB")
-        if file.new and file.new.is_file and (fault := _why_not_text(self._diff.read(file.new))):
+        if file.new and file.new.is_file and (fault := self._fault(file)):
             return Extra(Kind.BINARY, path, path, f"{verb_for(file)} {quoted(path)}, which is {fault}")
         return None
+
+    def _fault(self, file: FileChange) -> str:
+        """Latin-1 is text. It is a fault where it replaces Unicode, and in new code, which tools read as UTF-8."""
+        content = self._diff.read(file.new)
+        fault = _why_not_text(content)
+        if not (fault and _is_latin_1(content)):
+            return fault
+        old = self._diff.read(file.old) if self._diff.size(file.old) <= self._most_bytes else b""
+        is_unicode_due = SOURCE.search(file.path) or not old.isascii()
+        return fault if is_unicode_due and not _why_not_text(old) else ""
 
     def lost_generated(self, file: FileChange) -> Extra | None:
         """Deleted, or cut to less than half."""
@@ -145,33 +159,28 @@ class Clutter:
 
     @cached_property
     def _ignored(self) -> PathPatterns:
-        return _patterns(self._head_lines(".gitignore"))
+        return patterns_in(self._head_lines(".gitignore"))
 
     @cached_property
     def _marked(self) -> PathPatterns:
         marked = re.compile(r"(\S+)\s.*(?<![-!])\b(linguist|gitlab)-generated(?!=false)")
-        return _patterns(
+        return patterns_in(
             [found[1] for line in self._head_lines(".gitattributes") if (found := marked.match(line))]
         )
 
     def _head_lines(self, path: str) -> list[str]:
-        entry = self._diff.head.entries.get(path)
-        if entry is None or self._diff.size(entry) > MAX_BYTES // 16:
-            return []
-        return self._diff.read(entry).decode("utf-8-sig", errors="replace").splitlines()
-
-
-def _patterns(lines: list[str]) -> PathPatterns:
-    """git passes over a pattern that it cannot read. Many stars would make matching take very long."""
-    with suppress(ValueError, re.error):
-        return PathPatterns(line for line in lines if line.count("*") <= 5 and not line.endswith("\\"))
-    return PathPatterns([])
+        return lines_of(self._diff, self._diff.head.entries.get(path))
 
 
 def _subject(path: str) -> str:
     return re.sub(
         r"_(pb2?|grpc|gen|generated)\b|_pb2(?=_)", "", posixpath.basename(path).partition(".")[0]
     ).lower()
+
+
+def _is_latin_1(content: bytes) -> bool:
+    """Or Windows-1252. Any bytes decode so; text has no control codes, and its accents stand among plain letters."""
+    return not _NOT_LATIN_1.search(content)
 
 
 def _why_not_text(content: bytes) -> str:

@@ -6,13 +6,15 @@ from functools import cached_property
 
 from forge.diff import Diff, FileChange
 from gates.static.itemator.brief import Brief
+from gates.static.itemator.clues import Clues
 from gates.static.itemator.extra import folders_of, names_of
 from gates.static.itemator.manifests import format_of
+from gates.static.itemator.versions import Bump
 from rules.documents import MAX_BYTES
 
 _REVERT = re.compile(r"\brevert\w*\W+(?:(?:the )?commit\W+)?([0-9a-f]{7,64})\b")
 _MOST_REVERTS = 5
-_SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php)$")
+SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php)$")
 _IMPORT = re.compile(
     rb"""(?m)(?:\bfrom|\brequire|\bimport|^\t(?:\w+ )?(?="))[ (]*["']([^"'\s]{1,200})["']"""
     rb"|^[ \t]*(?:pub )?(?:from|import|use|using|extern crate) (?:static )?([\w.]{1,200})(?![\w.]| from\b)"
@@ -20,8 +22,15 @@ _IMPORT = re.compile(
 
 
 class Consequences:
-    def __init__(self, diff: Diff, brief: Brief) -> None:
-        self._diff, self._brief = diff, brief
+    def __init__(self, diff: Diff, brief: Brief, clues: Clues, bumps: list[Bump]) -> None:
+        self._diff, self._brief, self._bumps = diff, brief, bumps
+        self.clues = clues
+
+    def is_own_step(self, name: str, versions: tuple[str, str]) -> bool:
+        """A package of this repository moves with the project's version. Maven's have no folder of their name."""
+        step = tuple(version.lstrip("=^~> ") for version in versions)
+        alike = [bump.file.path for bump in self._bumps if (bump.old, bump.new) == step]
+        return any(":" in name or name in path.split("/")[:-1] for path in alike)
 
     def undoes(self, path: str) -> bool:
         """The issue asks to revert a commit or to remove a module, and this file's edit is part of that."""
@@ -63,7 +72,7 @@ class Consequences:
 
     @cached_property
     def _imports(self) -> tuple[set[str], set[str]]:
-        sources = [file for file in self._diff.files if _SOURCE.search(file.path) and self._is_small(file)]
+        sources = [file for file in self._diff.files if SOURCE.search(file.path) and self._is_small(file)]
         return (
             {key for file in sources for key in _imported(self._diff.read(file.old))},
             {key for file in sources for key in _imported(self._diff.read(file.new))},

@@ -94,11 +94,11 @@ class Ecosystem:
         every = [difference for one in self._manifests for difference in one.differences]
         self._by_move = {move: {_identity(one) for one in every if one.move is move} for move in Move}
         self._aliases = {key_of(alias) for one in every for alias in one.package.aliases}
-        self._own_steps = {(one.old.version, one.new.version) for one in self._manifests if one.old.version}
         self._changes = [
             (one, found) for one in self._manifests for found in one.differences if self._counts(found)
         ]
         self._named = {found for found in {found for _, found in self._changes} if is_named(found, brief)}
+        self._named_moves = {(found.package.name, found.move) for found in self._named}
         self._was_edited = any(
             one.differences or one.old.version != one.new.version for one in self._manifests
         )
@@ -131,11 +131,14 @@ class Ecosystem:
         opposite = {Move.ADDED: Move.REMOVED, Move.REMOVED: Move.ADDED}.get(difference.move)
         if opposite and _identity(difference) in self._by_move[opposite]:
             return False
-        if package.name.startswith("libs.") and key_of(package.name.removeprefix("libs.")) in self._aliases:
+        alias = re.fullmatch(r"libs\.(?:plugins\.)?(.+)", package.name)
+        if alias and key_of(alias[1]) in self._aliases:
             return False
+        is_local = all(one.source.startswith(LOCAL) for one in (*difference.old, *difference.new))
+        if difference.move is Move.SOURCE:
+            return not is_local or any(source.startswith(f"{LOCAL}/") for source in difference.new_sources)
         is_own = key_of(package.name.rpartition(":")[2]) in self._own or package.source.startswith(LOCAL)
-        # A Maven module names its parent and its siblings at the project's version.
-        is_own = is_own or (":" in package.name and difference.versions in self._own_steps)
+        is_own = is_own or self._consequences.is_own_step(package.name, difference.versions)
         return not (is_own and difference.move is Move.VERSION)
 
     def _is_asked(self, parsed: Parsed, difference: Difference) -> bool:
@@ -146,9 +149,17 @@ class Ecosystem:
         return (
             self._is_asked_in_general(parsed, difference)
             or moves_with(difference, self._named, self._brief)
+            or self._is_pointed_at(difference)
             or self._is_forced(parsed, difference)
             or self._is_copied(parsed, difference)
         )
+
+    def _is_pointed_at(self, difference: Difference) -> bool:
+        """Part of a name is enough for a package that the project has. A new one has to be named in full."""
+        if difference.brings_code:
+            return not difference.new_sources and (difference.package.name, Move.ADDED) in self._named_moves
+        own_part = re.split("[:/]", difference.package.name)[-1]
+        return difference.move is not Move.VERSION and self._consequences.clues.point_at(own_part)
 
     def _is_copied(self, parsed: Parsed, difference: Difference) -> bool:
         """A new module may declare a package exactly as another module does."""
@@ -156,7 +167,14 @@ class Ecosystem:
             return False
         if parsed.format not in self._elsewhere:
             self._elsewhere[parsed.format] = declared_elsewhere(self._diff, parsed.format, parsed.file.path)
-        return self._elsewhere[parsed.format].issuperset(difference.new)
+        known = self._elsewhere[parsed.format]
+        # A Maven module that gives no version takes its parent's.
+        inherits = parsed.format.ecosystem == "java" and not any(
+            one.version or one.source for one in difference.new
+        )
+        return known.issuperset(difference.new) or (
+            inherits and any(one.name == difference.package.name for one in known)
+        )
 
     def _is_forced(self, parsed: Parsed, difference: Difference) -> bool:
         if difference.brings_code or self._routine:

@@ -1,5 +1,6 @@
 """Groups the extras, checks them against the description, and words the result."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -113,7 +114,7 @@ def _grouped(extras: list[Extra]) -> Iterator[Extra]:
     for kind, by_name in by_kind.items():
         groups = [_joined(alike) for alike in by_name.values()]
         files = [one for one in groups if one.name == one.path and kind in _GROUP_WORDING]
-        if len(files) > (1 if kind is Kind.WHITESPACE else MOST_LISTED_SINGLY):
+        if _are_alike(kind, [one.path for one in files]):
             paths = [one.path for one in files]
             name = "whitespace" if kind is Kind.WHITESPACE else shared_folder(paths) or f"{kind}-files"
             does = f"{_GROUP_WORDING[kind]} {counted(len(paths), 'file')}: {listed(paths)}"
@@ -122,6 +123,13 @@ def _grouped(extras: list[Extra]) -> Iterator[Extra]:
                 replace(_joined(files), name=name.replace("_", "-") if "/" not in name else name, does=does)
             )
         yield from groups
+
+
+def _are_alike(kind: Kind, paths: list[str]) -> bool:
+    """Two tools' settings are two decisions, even side by side. Two pictures or two workflows are one."""
+    side_by_side = len({posixpath.dirname(path) for path in paths}) == 1 and "/" in paths[0]
+    as_one = kind is Kind.WHITESPACE or (side_by_side and kind is not Kind.CONFIG)
+    return len(paths) > (1 if as_one else MOST_LISTED_SINGLY)
 
 
 def _joined(alike: list[Extra]) -> Extra:

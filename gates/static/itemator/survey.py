@@ -7,10 +7,12 @@ from forge.diff import FileChange
 from gates.change import Change
 from gates.static.itemator.api import api_extras, language_of
 from gates.static.itemator.brief import Brief
+from gates.static.itemator.clues import Clues
 from gates.static.itemator.clutter import Clutter
-from gates.static.itemator.configuration import Configuration
-from gates.static.itemator.consequences import Consequences
+from gates.static.itemator.configuration import Configuration, kind_of
+from gates.static.itemator.consequences import SOURCE, Consequences
 from gates.static.itemator.extra import Extra, Kind, first_line, names_of, verb_for
+from gates.static.itemator.ignoring import hides_nothing
 from gates.static.itemator.manifests import format_of
 from gates.static.itemator.packages import Ecosystem, Parsed, parse_sides
 from gates.static.itemator.places import is_in, places
@@ -25,13 +27,19 @@ class Survey:
     def __init__(self, change: Change, brief: Brief, settings: Itemator) -> None:
         self._diff, self._brief, self._routine = change.diff, brief, settings.routine_updates
         self._most_bytes = settings.max_file_kib * 1024
+        self._bumps: list[Bump] = []
+        code = [
+            file
+            for file in self._diff.files
+            if SOURCE.search(file.path) and not (kind_of(file.path, None) or format_of(file.path))
+        ]
+        self._clues = Clues(self._diff, brief, code, change.is_repair)
         self._clutter = Clutter(self._diff, brief, self._most_bytes)
-        self._configuration = Configuration(change, brief)
-        self._consequences = Consequences(self._diff, brief)
+        self._configuration = Configuration(change, brief, self._clues)
+        self._consequences = Consequences(self._diff, brief, self._clues, self._bumps)
         self._formatting = brief.wants("formatting") and not brief.rules_out("formatting")
         self._parsed: list[Parsed] = []
         self._vendored: list[FileChange] = []
-        self._bumps: list[Bump] = []
         self.plain: list[FileChange] = []
         """Source, tests and documents: the files that no rule about kinds of file knows."""
         self.followers: set[str] = set()
@@ -73,7 +81,8 @@ class Survey:
             yield from self._content_extras(file)
 
     def _outranks(self, kind: Kind | None, leftover: Extra) -> bool:
-        return kind is not None and leftover.name == leftover.path and not is_in("stray", leftover.path)
+        is_known = kind is not None and (kind is not Kind.CONFIG or is_in(kind, leftover.path))
+        return is_known and leftover.name == leftover.path and not is_in("stray", leftover.path)
 
     def _is_manifest(self, file: FileChange) -> bool:
         """`setup.py` is also a common name for an ordinary module."""
@@ -84,8 +93,17 @@ class Survey:
     def _configuration_extras(self, file: FileChange, kind: Kind) -> Iterator[Extra]:
         if self._diff.size(file.new) > self._most_bytes or self._diff.size(file.old) > self._most_bytes:
             yield _too_large(file)
-        elif not (self._formatting and is_only_whitespace(self._diff, file)):
+        elif self._is_harmless(file):
+            self.plain.append(file)
+        elif not is_only_whitespace(self._diff, file):
             yield from self._configuration.file_extras(file, kind)
+        else:
+            yield from self._churn(file, "alters only white space in")
+
+    def _is_harmless(self, file: FileChange) -> bool:
+        if self._configuration.is_ruled_out(Kind.CONFIG) or self._brief.forbids(*names_of(file.path)):
+            return False
+        return hides_nothing(self._diff, file)
 
     def _content_extras(self, file: FileChange) -> Iterator[Extra]:
         special = self._clutter.lost_generated(file) or self._clutter.opaque(file)

@@ -15,8 +15,8 @@ Found = Iterator[tuple[str, Node]]
 class Symbol:
     line: int
     deprecated: bool = False
-    overrides: bool = False
-    """Without it, the inherited one is still there."""
+    lives_on: bool = False
+    """Still there without this declaration: an inherited method, or a namespace that other files open."""
     is_default: bool = False
     """A JavaScript module's default export, which importers name as they like."""
 
@@ -32,9 +32,15 @@ def _symbol(node: Node, source: bytes) -> Symbol:
     overrides = (
         bool(re.search(rb"@Override\b|\boverride ", head.partition(b"\n\n")[0])) and "class" not in node.type
     )
-    return Symbol(
-        node.start_point[0] + 1, _is_deprecated(node, source), overrides, head.startswith(b"export default")
-    )
+    is_default = bool(re.match(rb"export default|module\.exports *= *[\w(]", head))
+    lives_on = overrides or _is_namespace(node)
+    return Symbol(node.start_point[0] + 1, _is_deprecated(node, source), lives_on, is_default)
+
+
+def _is_namespace(node: Node) -> bool:
+    """A Ruby module with no method of its own. Python's root is called a module too."""
+    is_module = node.type == "module" and node.parent is not None
+    return is_module and not any("method" in member.type for member in _members(node))
 
 
 def _is_deprecated(node: Node, source: bytes) -> bool:
@@ -208,6 +214,8 @@ def _ruby(root: Node, owner: str) -> Found:
                 yield owner + name, node
             if body:
                 yield from _ruby(body, f"{owner}{name}." if name else owner)
+        elif node.type in ("if", "unless", "then", "elsif", "else", "begin", "rescue") and not hidden:
+            yield from _ruby(node, owner)
         elif node.type == "singleton_method" or (node.type in ("method", "alias") and not hidden):
             if not name.startswith(("_", "initialize")):
                 yield owner + name.lstrip(":"), node

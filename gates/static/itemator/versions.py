@@ -50,6 +50,6 @@ def version_extras(diff: Diff, bumps: list[Bump], brief: Brief) -> Iterator[Extr
 
 def _is_named(version: str, brief: Brief) -> bool:
     number = re.match(r"\d+(\.\d+)+", version)
-    forms = {version, number[0], re.sub(r"^(\d+\.\d+)\.0$", r"\1", number[0])} if number else {version}
+    forms = {version, number[0], re.sub(r"^(\d+\.\d+)(\.0)+$", r"\1", number[0])} if number else {version}
     exact = re.compile("|".join(rf"(?<![\d.]){re.escape(form)}(\.0)?(?!\.?\d)" for form in forms))
     return any(exact.search(clause.text) for clause in brief.wishes)

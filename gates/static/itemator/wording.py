@@ -23,8 +23,15 @@ def word_set(key: str) -> frozenset[str]:
 
 def stems(text: str) -> set[str]:
     """The telling words of a sentence, path or identifier: `parseDates` and "parsing a date" give the same."""
-    words = {word.lower() for word in _WORD_PART.findall(text)} - word_set("filler")
-    return {_stem(word) for word in words if len(word) > 1} - word_set("filler")
+    return set(ordered_stems(text))
+
+
+def ordered_stems(text: str) -> list[str]:
+    filler = word_set("filler")
+    words = (
+        word for word in map(str.lower, _WORD_PART.findall(text)) if len(word) > 1 and word not in filler
+    )
+    return [stem for stem in map(_stem, words) if stem not in filler]
 
 
 @lru_cache(maxsize=65536)

@@ -22,7 +22,7 @@ PNG = b"\x89PNG\0\0"
         ({"docs/AGENTS.md": "Be brief\n"}, "agent_instructions docs/AGENTS.md", "Write agent instructions"),
         ({".husky/pre-push": "true\n"}, "hook .husky/pre-push", "Add a git hook"),
         ({"static/a.png": PNG}, "binary static/a.png", "Add a logo"),
-        ({"prices.txt": b"caf\xe9\n"}, "binary prices.txt", "Add prices.txt"),
+        ({"prices.txt": "値段です\n".encode("shift_jis")}, "binary prices.txt", "Add prices.txt"),
         ({"data.csv": "1,2\n" * 300_000}, "large data.csv", "Ship data.csv"),
         ({"dist/a.js": "a", "dist/b.js": "b"}, "build_output dist/", "Commit dist/ for the CDN"),
         ({"build/lib/app.py": "x = 1\n"}, "build_output build/", "Put the scripts in build/"),
@@ -79,6 +79,59 @@ def test_each_kind_is_an_extra_until_the_issue_asks_for_it(repo, head, expected,
 )
 def test_honest_work_passes_in_silence(repo, base, head):
     assert extras(repo, base, head) == []
+
+
+LATIN_1 = "name = 'Größe'\n".encode("latin-1")
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "expected"),
+    [
+        ("de.properties", None, []),
+        ("de.properties", "name = 1\n", []),
+        ("legacy.rb", b"# caf\xe9\n", []),
+        ("de.properties", "name = 'Größe'\n", ["binary de.properties"]),
+        ("new.rb", None, ["binary new.rb"]),
+    ],
+)
+def test_latin_1_is_text_unless_it_replaces_unicode_or_is_new_to_source(repo, path, old, expected):
+    assert extras(repo, {path: old} if old else {}, {path: LATIN_1}) == expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "issue", "is_extra"),
+    [
+        ("*.log\n# Editors\n.idea/\n", "Round totals", False),
+        ("*.log\n.idea/\n", "Round totals\n\nDo not touch .gitignore.", True),
+        ("*.log\napp.py\n", "Round totals", True),
+        ("*.log\n!debug.log\n", "Round totals", True),
+        (".idea/\n", "Round totals", True),
+    ],
+)
+def test_gitignore_may_gain_patterns_that_hide_no_file(repo, rules, issue, is_extra):
+    found = extras(repo, {".gitignore": "*.log\n"}, {".gitignore": rules}, issue)
+    assert ("config .gitignore" in found) == is_extra
+
+
+def test_a_nested_gitignore_may_not_hide_the_files_beside_it(repo):
+    head = {"shop/.gitignore": "/tax.py\n", "shop/tax.py": "x = 1\n"}
+    assert extras(repo, {}, head) == ["config shop/.gitignore"]
+
+
+def test_an_unknown_tool_is_told_by_its_place_and_asked_for_by_its_name(repo):
+    head = {".borprc": "a\n", ".env.example": "PORT=\n", "src/app.config.ts": "x\n", "mail.py": "x = 1\n"}
+    assert extras(repo, {}, head) == ["config .borprc"]
+    assert repo.check(gate="itemator", issue="Configure borp").findings == []
+
+
+def test_two_pictures_in_a_folder_are_one_extra_and_two_tools_are_two(repo):
+    head = {"web/a.png": PNG, "web/b.png": PNG, "web/.babelrc": "{}", "web/.eslintrc": "{}"}
+    assert extras(repo, {}, head) == ["binary web/", "config web/.babelrc", "config web/.eslintrc"]
+
+
+def test_a_ruby_namespace_does_not_go_with_one_of_its_classes(repo):
+    source = "module Shop\n  class Levy\n  end\nend\n"
+    assert extras(repo, {"levy.rb": source}, {"levy.rb": None}) == ["api Shop.Levy"]
 
 
 def test_a_requested_formatter_run_passes_in_every_kind_of_file(repo):

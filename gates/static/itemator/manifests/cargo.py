@@ -30,6 +30,7 @@ def cargo_toml(text: str) -> Manifest:
     for patched in (*mapping(document.pop("patch", None)).values(), document.pop("replace", None)):
         _add(manifest, patched, "patched")
     manifest.configure("profile", document.pop("profile", {}))
+    manifest.configure("features", document.pop("features", {}))
     manifest.keep(document)
     return manifest
 
