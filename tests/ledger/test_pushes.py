@@ -18,9 +18,7 @@ GRAPH = {"a": ["base"], "b": ["a"], "c": ["a"], "merge": ["b", "c"]}
 
 def event(action="pushed", created_at=at(3), **fields):  # noqa: B008
     data = PushData(action=action, **{"ref": "feature", "commit_from": "a", "commit_to": "b"} | fields)
-    return Event(
-        id=3, author_id=AGENT.id, author_username=AGENT.username, created_at=created_at, push_data=data
-    )
+    return Event(id=3, author_id=AGENT.id, author_name=AGENT.username, created_at=created_at, push_data=data)
 
 
 def chain(*pushers):

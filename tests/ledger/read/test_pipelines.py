@@ -1,0 +1,343 @@
+import pytest
+
+from forge.facts import CommitParents
+from ledger.health import Health
+from ledger.pipelines import NO_JOB
+from ledger.read.pipelines import BranchHistory, read_head_runs, read_hold, read_report, read_run, stamp
+from rules.words import GateResult, Outcome
+from tests.support.facts import HEAD, OLDER, TIP, at, job, merge_request, pipeline, run, system_note
+from tests.support.memory import Shop
+from tests.support.snapshots import finding
+
+FAILED = job("test", "failed")
+MERGE_REF = "refs/merge-requests/7/merge"
+
+
+@pytest.fixture
+def shop():
+    return Shop()
+
+
+def starts(shop, parent, child, status="success", **fields):
+    trigger = job("child", status, 50, downstream_pipeline=child, **fields)
+    shop.replies[f"pipelines/{parent}/bridges"] = [trigger]
+    return trigger
+
+
+def head_runs(shop, *pipelines, notes=()):
+    shop.replies["merge_requests/7/pipelines"] = pipelines
+    return read_head_runs(shop.state().reader, merge_request(), notes)
+
+
+def history(shop):
+    return BranchHistory(shop.state().reader, "main", "e2e_live")
+
+
+def red(shop, *watched):
+    return {each.failure.name: each for each in history(shop).health(list(watched)).red}
+
+
+@pytest.mark.parametrize("project_id", [9, None])
+def test_a_run_has_its_jobs_its_triggers_and_its_children(shop, project_id):
+    top, child = pipeline(project_id=9), pipeline(id=101, project_id=project_id)
+    trigger = starts(shop, 100, child)
+    shop.replies |= {"pipelines/100/jobs": [job()], "pipelines/101/jobs": [job("docs")]}
+
+    assert read_run(shop.state().reader, top) == run(
+        job(), pipeline=top, triggers=(trigger,), children=(run(job("docs"), pipeline=child),)
+    )
+
+
+@pytest.mark.parametrize(
+    ("child", "advisory"),
+    [(pipeline(id=101, project_id=10), False), (pipeline(id=101, sha=TIP), False), (pipeline(id=101), True)],
+)
+def test_a_pipeline_elsewhere_or_an_advisory_one_is_no_child(shop, child, advisory):
+    starts(shop, 100, child, allow_failure=advisory)
+
+    assert read_run(shop.state().reader, pipeline(project_id=9)).children == ()
+
+
+def test_children_are_read_three_deep(shop):
+    for id in range(100, 105):
+        starts(shop, id, pipeline(id=id + 1))
+
+    assert [each.pipeline.id for each in read_run(shop.state().reader, pipeline()).family()] == [
+        100,
+        101,
+        102,
+        103,
+    ]
+
+
+@pytest.mark.parametrize(("jobs", "errors"), [([], "no jobs"), ([FAILED], None)])
+def test_only_a_pipeline_that_failed_without_jobs_is_read_again_for_its_errors(shop, jobs, errors):
+    shop.replies |= {"pipelines/100": pipeline("failed", yaml_errors="no jobs"), "pipelines/100/jobs": jobs}
+
+    assert read_run(shop.state().reader, pipeline("failed")).pipeline.yaml_errors == errors
+
+
+@pytest.mark.parametrize(
+    ("fields", "counts"),
+    [
+        ({}, True),
+        ({"ref": "refs/merge-requests/7/head", "project_id": 9}, True),
+        ({"ref": "refs/merge-requests/8/head"}, False),
+        ({"sha": OLDER}, False),
+        ({"project_id": 10}, False),
+    ],
+)
+def test_a_pipeline_counts_for_this_head_of_this_merge_request_in_this_project(shop, fields, counts):
+    assert head_runs(shop, pipeline(**fields)) == ((run(pipeline=pipeline(**fields)),) if counts else ())
+
+
+@pytest.mark.parametrize(
+    ("parents", "tested"), [((TIP, HEAD), [TIP]), ((TIP, OLDER), []), ((HEAD,), []), ((TIP, HEAD, OLDER), [])]
+)
+def test_the_newest_merged_results_count_if_they_merged_the_head(shop, parents, tested):
+    shop.replies["repository/commits/merged"] = CommitParents(id="merged", parent_ids=parents)
+
+    runs = head_runs(shop, pipeline(ref=MERGE_REF), pipeline(id=101, ref=MERGE_REF, sha="merged"))
+
+    assert [each.tested_against for each in runs] == tested
+
+
+def test_earlier_failures_on_the_same_head_are_counted(shop):
+    earlier = [pipeline("failed", 97, sha=OLDER), pipeline("failed", 98), pipeline("canceled", 99)]
+    shop.replies["pipelines/100/jobs"] = [FAILED]
+
+    assert [each.failed_before for each in head_runs(shop, *earlier, pipeline("failed"))] == [1]
+
+
+@pytest.mark.parametrize(
+    ("fields", "stale"),
+    [({"created_at": at(9)}, True), ({}, True), ({"created_at": at(10)}, False), ({"source": "push"}, False)],
+)
+def test_a_merge_request_pipeline_has_to_be_no_older_than_a_change_of_target(shop, fields, stale):
+    retargeted = system_note("changed target branch from `a` to `main`")
+
+    assert (head_runs(shop, pipeline(**fields), notes=[retargeted]) is None) is stale
+
+
+def test_a_stamp_changes_with_the_pipeline_its_status_and_its_time():
+    variants = [
+        pipeline(),
+        pipeline(id=101),
+        pipeline("failed"),
+        *(pipeline(updated_at=at(n)) for n in (1, 2)),
+    ]
+
+    assert len(set(map(stamp, variants))) == len(variants)
+
+
+@pytest.mark.parametrize("gate", ["mutation_gate", "red_check", "security_gate"])
+def test_a_gates_warning_is_a_hold_if_its_report_says_so(shop, gate):
+    shop.report(1, gate, GateResult.of("another name", [finding(), finding("warning", Outcome.PASS)]))
+
+    assert read_hold(shop.state().reader, job(gate, "failed", allow_failure=True)) == GateResult.of(
+        gate, [finding()]
+    )
+
+
+@pytest.mark.parametrize(
+    ("ended", "report"),
+    [
+        (job("test", "failed", allow_failure=True), GateResult.of("test", [finding()])),
+        (job("red_check", "failed"), GateResult.of("red_check", [finding()])),
+        (job("red_check", allow_failure=True), GateResult.of("red_check", [finding()])),
+        (None, GateResult.of("red_check", [finding(), finding("other", Outcome.FAIL)])),
+        (None, GateResult(gate="red_check", outcome=Outcome.HOLD)),
+        (None, ["no report"]),
+    ],
+)
+def test_nothing_else_is_a_hold(shop, ended, report):
+    ended = ended or job("red_check", "failed", allow_failure=True)
+    shop.report(1, ended.name, report)
+
+    assert read_hold(shop.state().reader, ended) is None
+
+
+@pytest.mark.parametrize(
+    "content", [None, b"{", b'"\xff"', b"[" * 100_000], ids=["absent", "cut", "bytes", "deep"]
+)
+def test_a_report_that_cannot_be_read_is_none(shop, content):
+    shop.replies["jobs/1/artifacts/mergeguard-reports/gate.json"] = content
+
+    assert read_report(shop.state().reader, 1, "gate", object) is None
+
+
+def test_a_branchs_history_has_its_pushed_scheduled_and_manual_pipelines_newest_first(shop):
+    own = [shop.ran(source=source) for source in ("push", "schedule", "web")]
+    shop.ran(source="trigger")
+    shop.ran(ref="other")
+    shop.branch_pipelines.reverse()
+
+    assert history(shop).pipelines == own[::-1]
+    assert shop.calls == ["pipelines"]
+
+
+@pytest.mark.parametrize(("scheduled", "pushed", "calls"), [(100, 3, 2), (99, 1, 1), (96, 4, 1)])
+def test_pushes_are_looked_for_behind_100_other_pipelines(shop, scheduled, pushed, calls):
+    for source in ["push"] * 5 + ["schedule"] * scheduled:
+        shop.ran(source=source)
+
+    assert sum(each.source == "push" for each in history(shop).pipelines) == pushed
+    assert len(shop.calls) == calls
+
+
+def test_a_green_branch_costs_the_jobs_of_one_pipeline(shop):
+    first, _, last = shop.ran(job()), shop.ran(job()), shop.ran(job())
+    shop.ran(job(), source="schedule")
+
+    assert history(shop).health(["test"]) == Health(last_green=last, oldest_seen=first)
+    assert shop.calls == ["pipelines", "pipelines/3/bridges", "pipelines/3/jobs"]
+
+
+def test_a_branch_without_pipelines_is_not_red(shop):
+    assert history(shop).health(["test"]) == Health()
+
+
+def test_a_red_job_is_dated_from_the_first_failure_of_its_series(shop):
+    shop.ran(FAILED)
+    shop.ran(job(), sha="green")
+    shop.ran(job(), job("lint", "failed", 2), sha="last good")
+    shop.ran(FAILED, job("lint", id=2))
+    latest = shop.ran(FAILED)
+    shop.ran(job("test", "running"), status="running")
+
+    found = red(shop)
+
+    assert list(found) == ["test"]
+    assert (found["test"].failure.run.pipeline, found["test"].failure.job) == (latest, FAILED)
+    assert (found["test"].last_good, found["test"].since, found["test"].retrying) == (
+        "last good",
+        at(4),
+        False,
+    )
+    assert shop.calls.count("pipelines/5/jobs") == 1
+
+
+def test_a_job_that_never_passed_was_last_good_at_an_earlier_green_pipeline(shop):
+    shop.ran(job("lint"), sha="green")
+    shop.ran(FAILED, source="schedule")
+    assert red(shop)["test"].last_good == "green"
+
+    shop.ran(job("lint"))
+    assert red(shop, "test")["test"].last_good is None
+
+
+@pytest.mark.parametrize(("status", "retrying"), [("running", True), ("canceled", False)])
+def test_a_job_stays_red_while_it_is_retried(shop, status, retrying):
+    shop.ran(FAILED, job("test", status, 2), status=status)
+
+    assert red(shop)["test"].retrying is retrying
+
+
+@pytest.mark.parametrize("status", ["success", "manual"])
+def test_the_jobs_and_not_the_pipelines_status_say_what_is_green(shop, status):
+    green = shop.ran(job(), status=status)
+    shop.ran(job("test", "failed", allow_failure=True), status=status)
+
+    health = history(shop).health(["test"])
+
+    assert (health.last_green, [each.failure.name for each in health.red]) == (green, ["test"])
+
+
+@pytest.mark.parametrize("status", ["failed", "manual"])
+def test_only_a_watched_job_stays_red_behind_a_green_pipeline_that_did_not_run_it(shop, status):
+    shop.ran(job("e2e_live", "failed", allow_failure=True), job("lint", "failed", 2), status=status)
+    for _ in range(2):
+        shop.ran(job("docs", "failed"))
+    shop.ran(job())
+
+    assert list(red(shop, "e2e_live")) == ["e2e_live"]
+
+
+def test_behind_a_green_pipeline_only_three_failed_ones_are_read(shop):
+    shop.ran(job("e2e_live", "failed"))
+    for _ in range(3):
+        shop.ran(job("docs", "failed"))
+    shop.ran(job())
+
+    assert red(shop, "e2e_live") == {}
+
+
+@pytest.mark.parametrize(
+    ("source", "newer", "seen"), [("push", 29, True), ("push", 30, False), ("schedule", 30, True)]
+)
+def test_thirty_pipelines_of_each_source_are_walked(shop, source, newer, seen):
+    shop.ran(FAILED)
+    for _ in range(newer):
+        shop.ran(status="canceled", source=source)
+
+    assert bool(red(shop)) is seen
+
+
+@pytest.mark.parametrize(
+    ("status", "jobs", "blamed"), [("failed", [FAILED], "test"), ("canceled", [], "child")]
+)
+def test_a_failed_childs_jobs_are_red_in_place_of_its_trigger(shop, status, jobs, blamed):
+    shop.ran(job("lint"), status="failed")
+    starts(shop, 1, pipeline(status, 101, sha=TIP), "failed")
+    shop.replies["pipelines/101/jobs"] = jobs
+
+    assert list(red(shop)) == [blamed]
+
+
+def test_a_job_that_fails_beside_a_failed_child_is_red_too(shop):
+    shop.ran(job("lint", "failed"))
+    starts(shop, 1, pipeline("failed", 101, sha=TIP), "failed")
+    shop.replies["pipelines/101/jobs"] = [FAILED]
+
+    assert list(red(shop)) == ["lint", "test"]
+
+
+def test_a_pipeline_that_failed_without_jobs_is_red_since_the_last_green_one(shop):
+    broken = shop.ran(status="failed")
+    found = red(shop)[NO_JOB]
+    assert (found.failure.run.pipeline, found.last_good, found.since) == (broken, None, None)
+
+    shop.ran(job(), sha="green")
+    shop.ran(status="failed")
+    shop.ran(status="running")
+    found = red(shop)[NO_JOB]
+    assert (found.last_good, found.since) == ("green", at(2))
+
+
+@pytest.mark.parametrize("status", ["success", "manual"])
+def test_a_later_pipeline_that_ran_ends_that(shop, status):
+    shop.ran(status="failed")
+    shop.ran(status=status)
+
+    assert red(shop) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "report", "stays_red"),
+    [
+        ("e2e_live", {"outcome": "skip"}, True),
+        ("e2e_live", {"outcome": "pass"}, False),
+        ("e2e_live", ["skip"], False),
+        ("test", {"outcome": "skip"}, False),
+    ],
+)
+def test_a_live_check_that_checked_nothing_ends_no_failure(shop, name, report, stays_red):
+    shop.ran(job(name, "failed"))
+    shop.ran(job(name, id=2))
+    for id in (1, 2):
+        shop.report(id, "e2e_live", report)
+
+    assert bool(red(shop, name)) is stays_red
+
+
+@pytest.mark.parametrize("name", ["test", NO_JOB])
+def test_it_has_passed_if_its_latest_conclusive_result_is_a_pass(shop, name):
+    assert not history(shop).has_passed(name)
+
+    shop.ran(job())
+    shop.ran(job("test", "canceled"), status="canceled")
+    shop.ran(job("lint", "failed"), source="schedule")
+    assert history(shop).has_passed(name)
+
+    shop.ran(FAILED)
+    assert not history(shop).has_passed(name)
