@@ -30,19 +30,19 @@ def nothing_failed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
 
 def ran_to_the_end(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     for run in snapshot.every_run:
-        pipeline = run.pipeline
-        if pipeline.status not in FINISHED:
+        pipeline, status = run.pipeline, _true_status(run)
+        if status not in FINISHED:
             yield reason(
                 "pipeline.running", f"Pipeline {pipeline.id} has not finished.", url=pipeline.web_url
             )
-        elif pipeline.status == "manual":
+        elif status == "manual":
             blocking = [job.name for job in run.jobs if job.status == "manual" and not job.allow_failure]
             yield reason(
                 "pipeline.manual", f"It waits for the manual job {listed(blocking)}.", url=pipeline.web_url
             )
-        elif pipeline.status == "canceled":
+        elif status == "canceled":
             yield reason("pipeline.canceled", f"Pipeline {pipeline.id} was cancelled.", url=pipeline.web_url)
-        elif pipeline.status == "skipped":
+        elif status == "skipped":
             yield reason("pipeline.skipped", f"Pipeline {pipeline.id} was skipped.", url=pipeline.web_url)
         for trigger in run.triggers:
             if trigger in run.jobs and trigger.status == "success" and not trigger.allow_failure:
@@ -93,6 +93,13 @@ def luck_was_not_farmed(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
             if job.status == "success" and failed > policy.max_retries and not is_approved(snapshot, policy):
                 message = f"The job {quoted(job.name)} passed only after {failed} failures on this commit."
                 yield reason("pipeline.retry_cap", message, url=job.web_url)
+
+
+def _true_status(run: Run) -> str:
+    """A status that any Developer posts under a job's name takes that job's place in GitLab's own sum."""
+    statuses = (job.status for job in run.jobs if not job.allow_failure)
+    hidden = (status for status in statuses if status not in ("success", "failed", "skipped"))
+    return next(hidden, "success") if run.pipeline.status == "success" else run.pipeline.status
 
 
 def _blame(failure: Failure, snapshot: Snapshot) -> Reason:
