@@ -11,6 +11,7 @@ from gates.running.mutation_gate.reports import judge_reports
 from gates.scans import ScanError, read_scan
 from rules.codes import catalogue
 from rules.policy import parse_policy
+from tests.support.repo import Link
 
 SAMPLES = {
     "mutation-stryker-js-with-tests.json": {"killed": 147, "timeout": 3, "survived": 7, "uncovered": 4},
@@ -177,3 +178,15 @@ def test_a_class_is_found_by_its_package(repo):
 def test_a_report_that_cannot_be_trusted_is_an_error(repo, report, cause):
     with pytest.raises(ScanError, match=cause):
         judge(edit(repo, "web/a.js", 5, beside=["admin/a.js"]), saved(repo, report))
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_report_that_came_with_the_branch_is_an_error(repo, linked):
+    edit(repo, "src/cart.js", 5)
+    report = stryker("src/cart.js", ("Killed", 5))
+    assert judge(repo, saved(repo, report, "mutation.json")).outcome == "pass"
+
+    repo.commit({"mutation.json": Link(str(saved(repo, report)))} if linked else {})
+
+    with pytest.raises(ScanError, match="is committed"):
+        judge(repo, repo.path / "mutation.json")

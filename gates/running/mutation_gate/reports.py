@@ -13,6 +13,7 @@ from forge.diff import Diff, FileChange
 from gates.change import Change
 from gates.running.mutation_gate.report_formats import RUN_AGAIN, ReportedMutant, State, read_report
 from gates.running.mutation_gate.report_paths import PathFinder, is_same_text
+from gates.running.mutation_gate.scoring import GATE, percentage
 from gates.scans import Scan, ScanError, read_scan
 from rules.policy import Policy
 from rules.settings.mutation_gate import MutationGate
@@ -20,7 +21,6 @@ from rules.testfiles import is_test_path
 from rules.text import counted, listed, quoted
 from rules.words import Finding, GateResult, Outcome
 
-GATE = "mutation_gate"
 _NOTICED = (State.KILLED, State.TIMEOUT)
 _MISSED = (State.SURVIVED, State.UNCOVERED)
 _HOLDS_NO_CODE = re.compile(r"\s*(//.*|/\*.*|\*(\s.*|/)?|[\s{}()\[\];,]*)")
@@ -42,6 +42,8 @@ def judge_reports(change: Change, policy: Policy) -> GateResult | None:
     ]
     if not scans:
         return None
+    for scan in scans:
+        _refuse_if_committed(scan, change.diff)
     settings = policy.gates.mutation_gate
     changed = _changed_lines(change.diff, settings)
     reported, endings = _reported(scans, change.diff, changed)
@@ -68,6 +70,16 @@ def judge_reports(change: Change, policy: Policy) -> GateResult | None:
     return GateResult.of(
         GATE, findings, f"Score {details['score']:g}% on the changed lines: {tally}.", details
     )
+
+
+def _refuse_if_committed(scan: Scan, diff: Diff) -> None:
+    """It would be scored when the tool's job writes nothing, and not every tool records the source."""
+    top = diff.repository.directory.resolve()
+    # A committed link counts too, wherever it leads.
+    for file in (scan.path.resolve(), scan.path.parent.resolve() / scan.path.name):
+        if file.is_relative_to(top) and file.relative_to(top).as_posix() in diff.head.entries:
+            cause = f"The report {quoted(scan.path)} is committed, so it says nothing about this change."
+            raise ScanError(cause, "Take it out of the repository, and have the mutation tool write it anew.")
 
 
 def _changed_lines(diff: Diff, settings: MutationGate) -> dict[str, dict[int, str]]:
@@ -159,8 +171,7 @@ def _on_lines(mutants: list[ReportedMutant], lines: dict[int, str]) -> list[Repo
 
 
 def _score(scored: list[Judged]) -> float:
-    """Rounded down, so that a score under the minimum never reads as the minimum."""
-    return 1000 * sum(own.mutant.state in _NOTICED for own in scored) // len(scored) / 10
+    return percentage(sum(own.mutant.state in _NOTICED for own in scored), len(scored))
 
 
 def _below_minimum(scored: list[Judged], settings: MutationGate) -> Iterator[Finding]:

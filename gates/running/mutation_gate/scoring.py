@@ -64,7 +64,7 @@ def _count(records: Sequence[Record], status: Status) -> int:
     return sum(record.status is status for record in records)
 
 
-def _percent(part: int, whole: int) -> float:
+def percentage(part: int, whole: int) -> float:
     """Rounded down, so that a score under its minimum never prints as the minimum."""
     return part * 1000 // whole / 10
 
@@ -85,7 +85,7 @@ def _low_score(records: list[Record], rule: PathMinimum | None, settings: Mutati
         path=first.path,
         line=first.line,
         message=f"The tests notice {'at most ' * bool(elsewhere)}{noticed} of {counted(total, 'mutant')} of the "
-        f"changed lines{where}: {_percent(noticed, total):g}%, under the minimum of {minimum:g}%.",
+        f"changed lines{where}: {percentage(noticed, total):g}%, under the minimum of {minimum:g}%.",
         remedy="Add assertions on what the changed code returns and does, starting with the mutants shown.",
     )
 
@@ -210,7 +210,7 @@ def _summary(measured: Measurement) -> str:
     if tested := _tested(mutants):
         counts = Counter(record.status for record in mutants)
         parts = ", ".join(f"{counts[s]} {s}" for s in Status if counts[s] and s not in _NOT_LISTED)
-        percent = _percent(_noticed(mutants), tested)
+        percent = percentage(_noticed(mutants), tested)
         sentences.append(f"{percent:g}% of {counted(tested, 'mutant')} noticed ({parts})")
     if left := _count([*mutants, *reached], Status.NOT_SAMPLED):
         sentences.append(
@@ -244,7 +244,7 @@ def _runs(lines: list[int]) -> str:
 def _details(measured: Measurement, settings: MutationGate) -> dict[str, Any]:
     tested = _tested(measured.mutants)
     return {
-        "score": _percent(_noticed(measured.mutants), tested) if tested else None,
+        "score": percentage(_noticed(measured.mutants), tested) if tested else None,
         "minimum_score": settings.minimum_score,
         "counts": dict(Counter(str(record.status) for record in measured.mutants)),
         "sampled": bool(_count([*measured.mutants, *measured.reached_mutants], Status.NOT_SAMPLED)),
