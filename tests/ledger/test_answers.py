@@ -39,6 +39,7 @@ def answer(choice="keep", name="left-pad", minute=10, by="maintainer"):
         ("/mergeguard split   left-pad  ", "split"),
         ("Fine by me.\r\n\r\n- `mergeguard keep left-pad`\r\n", "keep"),
         ("* mergeguard keep left-pad", "keep"),
+        ("mergeguard ke\rep left-pad", "keep"),
         ("<!-- a draft -->mergeguard keep left-pad", "keep"),
         (">>>\nquoted\n>>>\nmergeguard keep left-pad", "keep"),
     ],

@@ -175,3 +175,9 @@ def test_the_latest_system_note_dates_a_change_of_target(words):
 
     assert retargeted_at([system_note(words, minute=4), system_note(words, minute=3), *others]) == at(4)
     assert retargeted_at(others) is None
+
+
+def test_a_run_is_finished_whatever_mix_of_endings_its_pipelines_have():
+    endings = ("failed", "canceled", "skipped", "manual")
+
+    assert run(triggers=tuple(job(each, downstream_pipeline=pipeline(each)) for each in endings)).is_finished

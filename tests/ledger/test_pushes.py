@@ -18,7 +18,9 @@ GRAPH = {"a": ["base"], "b": ["a"], "c": ["a"], "merge": ["b", "c"]}
 
 def event(action="pushed", created_at=at(3), **fields):  # noqa: B008
     data = PushData(action=action, **{"ref": "feature", "commit_from": "a", "commit_to": "b"} | fields)
-    return Event(id=3, author_id=AGENT.id, author_name=AGENT.username, created_at=created_at, push_data=data)
+    return Event(
+        id=3, author_id=AGENT.id, author_username=AGENT.username, created_at=created_at, push_data=data
+    )
 
 
 def chain(*pushers):
@@ -61,6 +63,7 @@ def test_an_earlier_branch_of_the_same_name_is_left_out():
 
     assert since_creation([new[1], deletion, new[0], old]) == since_creation([old, *new]) == new
     assert since_creation([old, deletion]) == []
+    assert since_creation(new[1:]) == new[1:]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +116,17 @@ def test_a_harmless_push_is_no_change_and_a_rebase_unless_it_made_the_branch():
     found = authorship(chain([MAINTAINER], AGENT, AGENT, [MAINTAINER]), "head", ACCOUNTS.agents)
 
     assert (found.last_change_at, found.rebases) == (at(2), 1)
-    assert Authorship(whose=Whose.PERSON).last_change_at is None
+
+
+def test_of_a_persons_work_nothing_is_known():
+    bare = Authorship(whose=Whose.PERSON)
+
+    assert (bare.last_change_at, bare.began_at, bare.agent_ids, bare.unproven_branches) == (
+        None,
+        None,
+        (),
+        (),
+    )
 
 
 def test_ancestors_stay_within_the_graph():

@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta, timezone
 
 import pytest
@@ -15,7 +16,16 @@ def trial(began=10, ended=None):
     )
 
 
-def test_the_branch_names_the_agent_and_the_time_in_utc():
+@pytest.fixture
+def machine_in_tokyo():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_the_branch_names_the_agent_and_the_time_in_utc(machine_in_tokyo):
     assert branch_for(AGENT.id, at(10).astimezone(timezone(timedelta(hours=2))), "c0de") == BRANCH
 
 

@@ -36,7 +36,7 @@ def error(status):
 def event(push):
     action = "created" if push.before is None else "removed" if push.after is None else "pushed"
     data = {"action": action, "ref": push.branch, "commit_from": push.before, "commit_to": push.after}
-    who = {"author_id": push.user_id, "author_name": push.username}
+    who = {"author_id": push.user_id, "author_username": push.username}
     return Event(id=push.id, created_at=push.at, push_data=PushData(**data), **who)
 
 
@@ -50,7 +50,9 @@ class Shop:
         self.git.commit(TIP, "", {"app.py": "1\n", POLICY_PATH: "policy"}, branch="main")
         self.mrs, self.issues, self.branch_pipelines, self.pushes = {}, [], [], []
         self.replies = {"labels": [], f"repository/files/{POLICY_PATH}/raw": b"policy"}
-        self.calls, self.writes, self.after_write = [], [], {}
+        self.calls, self.writes, self.write_errors = [], [], {}
+        self.after_write = {}
+        """By a write's name, what happens just after it. A merge that is named here merges nothing by itself."""
         self.seconds_waited, self.made_room = 0, 0
         roles = {**facts.ACCOUNTS.people, MERGER.id: 40, HEALER.id: 30, AGENT.id: 30, REVIEW_BOT.id: 30}
         for id, level in roles.items():
@@ -148,11 +150,11 @@ class Shop:
         assert "None" not in path
         iid, name = int(re.search(r"\d+", path)[0]), _name(path, data)
         self.writes.append((name, path, data))
-        if isinstance(outcome := self.after_write.get(name), Exception):
-            raise outcome
+        if path in self.write_errors:
+            raise self.write_errors[path]
         reply = self._carry_out(name, path, iid, data)
-        if outcome:
-            outcome()
+        if meanwhile := self.after_write.get(name):
+            meanwhile()
         return reply
 
     def _carry_out(self, name, path, iid, data):

@@ -10,7 +10,7 @@ class MemoryGit:
     def __init__(self):
         self.branches = {}
         self.fetches = 0
-        self.prefetched = set()
+        self.prefetched = []
         self._commits, self._files, self._blobs = {}, {}, {}
 
     def commit(self, name, parents, files=None, *, branch=None, email="agent@example.com", message="Change"):
@@ -30,7 +30,7 @@ class MemoryGit:
 
     def prefetch_trees(self, *ids):
         assert set(ids) <= self._files.keys()
-        self.prefetched.update(ids)
+        self.prefetched.append(set(ids))
 
     def obtain(self, sha):
         return sha.strip() in self._commits

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 ROOT = Path(__file__).resolve().parents[3]
 SOURCES = sorted(path for package in ("guard", "ledger") for path in (ROOT / package).rglob("*.py"))
+SIGNALS = {"Changed", "Merged"}
 POSITIONAL = {"Failure", "LiveResult", "Marked", "PastVerdict", "Refusal"}
 
 
@@ -25,5 +26,5 @@ def test_records_are_frozen_and_built_by_keyword(path):
 
     for record in (each for each in own if issubclass(each, Struct) and not each.__name__.startswith("_")):
         kinds = {parameter.kind for parameter in signature(record).parameters.values()}
-        assert record.__struct_config__.frozen or not kinds, record
+        assert record.__struct_config__.frozen or record.__name__ in SIGNALS, record
         assert kinds <= {Parameter.KEYWORD_ONLY} or record.__name__ in POSITIONAL, record

@@ -90,6 +90,8 @@ def test_without_a_heal_token_anyones_request_counts_but_an_agents(known, commit
 def test_it_last_changed_with_a_push_or_a_new_target_and_if_that_is_unknown_just_now():
     assert snapshot().changed_at == at(0)
     assert snapshot(system_note("changed target branch from `a` to `main`")).changed_at == at(10)
+    assert snapshot(system_note("added 2 commits", AGENT)).changed_at == at(10)
+    assert snapshot(system_note("added 2 commits"), note("added 1 commit", AGENT, 11)).changed_at == at(0)
     assert snapshot(authorship=work(pushes=(push(harmless=True),))).changed_at == NOW
 
 
