@@ -143,8 +143,8 @@ pipeline.canceled:
   remedy: Retry it.
 pipeline.skipped:
   verdict: refuse
-  meaning: No job ran, usually because the commit message or a push option asks to skip CI.
-  remedy: Push a commit that does not skip CI.
+  meaning: No job ran, usually because the commit message, the title or a push option asks to skip CI.
+  remedy: Push a commit that does not skip CI, and take any `[skip ci]` out of the title.
 pipeline.no_required_jobs:
   verdict: hold
   meaning: A pipeline is also green when its tests never ran, so the policy has to name at least one job.
