@@ -27,6 +27,10 @@ spec:
       description: Seconds, at most 600, that a job polls for what clears by itself, such as the ringing pipeline.
       type: number
       default: 120
+    time_limit:
+      description: Seconds, at most 1200, after which a job begins no further project. The next run starts elsewhere.
+      type: number
+      default: 600
     shards:
       description: Jobs, at most 50, that share the projects. Above 1, they run in place of `merge_guard`.
       type: number
@@ -65,6 +69,7 @@ spec:
     MERGEGUARD_HINT_PROJECT: $[[ inputs.hint_project ]]
     MERGEGUARD_HINT_MR: $[[ inputs.hint_mr ]]
     MERGEGUARD_WAIT: $[[ inputs.wait ]]
+    MERGEGUARD_TIME_LIMIT: $[[ inputs.time_limit ]]
   rules:
     - &only_the_protected_branch
       if: >-
@@ -164,9 +169,9 @@ spec:
     # Anyone may hold the trigger token, and GitLab's numbers include fractions and negative ones.
     - &sweep |
       mergeguard_sweep() (
-        for number in "$MERGEGUARD_HINT_PROJECT" "$MERGEGUARD_HINT_MR" "$MERGEGUARD_WAIT"; do
+        for number in "$MERGEGUARD_HINT_PROJECT" "$MERGEGUARD_HINT_MR" "$MERGEGUARD_WAIT" "$MERGEGUARD_TIME_LIMIT"; do
           case "$number" in "" | *[!0-9]* | ???????????????*)
-            echo "Error: the inputs hint_project, hint_mr and wait must be whole numbers, 0 or more."
+            echo "Error: the inputs hint_project, hint_mr, wait and time_limit must be whole numbers, 0 or more."
             return 2
           esac
         done
@@ -174,6 +179,11 @@ spec:
           echo "Error: the input wait must be at most 600, since every other run queues behind this one."
           return 2
         fi
+        if [ "$MERGEGUARD_TIME_LIMIT" -gt 1200 ]; then
+          echo "Error: the input time_limit must be at most 1200, since the job ends after 30 minutes. Use shards."
+          return 2
+        fi
+        set -- "$@" --time-limit "$MERGEGUARD_TIME_LIMIT"
         for project in $(printf %s "$MERGEGUARD_PROJECTS" | tr , " "); do set -- "$@" "--project=$project"; done
         if [ -n "$MERGEGUARD_GROUP" ]; then set -- "$@" "--group=$MERGEGUARD_GROUP"; fi
         if [ "$MERGEGUARD_HINT_PROJECT" -gt 0 ]; then

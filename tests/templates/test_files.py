@@ -122,3 +122,35 @@ def test_a_reused_clone_is_not_judged_against_an_old_target(repo, tmp_path):
     judged_against = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path / "job", env=variables)
 
     assert judged_against.decode().strip() == repo.git("rev-parse", "main")
+
+
+@pytest.fixture
+def sweep(repo):
+    """Runs the guard's script with a `mergeguard` that prints what it is given."""
+    repo.commit({"README.md": ""})
+    inputs, body = parts("templates/guard.yml")
+    [function] = body[".mergeguard_sweep"]["script"]
+    script = f'mergeguard() {{ echo "$@"; }}\n{function}\nmergeguard_sweep orchestrate'
+    job = {"CI_COMMIT_BRANCH": "main", "CI_REPOSITORY_URL": repo.path.as_uri()}
+
+    def run(**given):
+        values = {key: spec.get("default") for key, spec in inputs.items()} | given
+        variables = filled(body[".mergeguard_trusted"]["variables"], values)
+        variables = os.environ | job | {name: str(value) for name, value in variables.items()}
+        return subprocess.run(["sh", "-ec", script], env=variables, capture_output=True, text=True)
+
+    return run
+
+
+def test_the_time_limit_reaches_the_command(sweep):
+    assert sweep(time_limit=1200, group="acme").stdout == "orchestrate --time-limit 1200 --group=acme\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("time_limit", 1201), ("time_limit", -1), ("time_limit", 1.5), ("wait", 601)]
+)
+def test_a_time_out_of_range_stops_the_job_and_names_the_input(sweep, name, value):
+    result = sweep(**{name: value})
+
+    assert result.returncode == 2
+    assert result.stdout.startswith("Error:") and name in result.stdout
