@@ -2,7 +2,7 @@
 # at any depth, and a leading slash ties either to the top of the repository. `*` stays within one step.
 
 # Raise it when a change to either itemator table, or to the gate, alters what is listed.
-rules_version: 4
+rules_version: 5
 
 # Ecosystem and reader.
 manifests:
@@ -176,8 +176,9 @@ config:
   yamllint: [.yamllint*]
   shellcheck: [.shellcheckrc]
   hadolint: [.hadolint.y*ml]
-  # Manifests of other ecosystems are not parsed: any change to one is listed.
+  mkdocs: [mkdocs.yml]
   dep: [Gopkg.toml, Gopkg.lock]
+  glide: [glide.yaml, glide.lock]
   sbt: [build.sbt]
   hex: [mix.exs, mix.lock]
   pubspec: [pubspec.yaml, pubspec.lock]
@@ -185,12 +186,16 @@ config:
   cocoapods: [Podfile, Podfile.lock]
   vcpkg, conan: [vcpkg.json, conanfile.txt, conanfile.py]
 
+# Of those, the manifests of ecosystems that are not parsed. Each is judged as a whole, and listed as a dependency.
+other_manifests:
+  [Gopkg.*, glide.*, mix.lock, pubspec.*, Package.resolved, Podfile*, vcpkg.json, conanfile.*, deno.lock, flake.lock]
+
 # The settings of a tool that is not listed above, told by their place. The second list is taken out of the first.
 any_tool: [/.*, /*.config.js, /*.config.cjs, /*.config.mjs, /*.config.ts, /*.config.mts]
 no_tool: [.env*, .mailmap, .git-blame-ignore-revs, .gitkeep, .keep, .nojekyll, .all-contributorsrc, "*snapshot*", "*.md"]
 
 # These say how the code is built, so they change with it.
-build_scripts: [Rakefile, rollup.config.*, webpack.config.*, gulpfile.*, Makefile*, "*.mk", CMakeLists.txt, "*.cmake", meson.build, "*.bazel", MANIFEST.in]
+build_scripts: [Rakefile, rollup.config.*, webpack.config.*, gulpfile.*, Makefile*, "*.mk", CMakeLists.txt, "*.cmake", meson.build, "*.bazel", MANIFEST.in, mkdocs.yml]
 
 # Besides those of the human_only table.
 agent_instructions: [SKILL.md, .continue/, .opencode/, opencode.json, .openhands/, .github/prompts/, .goosehints, .cursorignore]

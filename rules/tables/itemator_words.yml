@@ -68,7 +68,7 @@ families:
     \b(re-?format|auto-?format|re-?indent)\w*|\b(run|apply|use|adopt|with|using)\ (the\ |a\ )?(code\ |auto-?)?(formatter|formatting|black)\b|
     \bformat\ (all\ |the\ )*(whole\ |entire\ )?(code|codebase|sources?|files|repo\w*|project|everything|tree)\b|
     \b(code|fix|fixes|fixed|consistent)\ (the\ )?(formatting|style)\b(?!\ (of|for)\b)|\bformat\b.{0,40}\bwith\ `?(ruff|black|biome)|^(style|fmt|format|formatting|lint)(\(.*\))?!?(:|\W*$)|
-    \b(prettier|gofmt|gofumpt|goimports|rustfmt|(cargo|go)\ fmt|(ruff|dotnet|clang|java)[\ -]format|spotless|ktlint|yapf|autopep8|pep\ ?8|rubocop\ -a)|
+    \b(prettier|gofmt|gofumpt|goimports|rustfmt|(cargo|go)\ fmt|(ruff|dotnet|clang|java)[\ -]format|spotless|ktlint|yapf|autopep8|pep\ ?8|rubocop\ -a|(rubocop|eslint|flake8)\ lint)|
     \b(trailing|fix|clean\ ?up|normali[sz]e|remove)\ (\w+\ )?white\ ?spaces?\b(?!\ (from|in|of)\ (?!(the\ |all\ )?(code|source|files|repo|docs|\S*[./]\w)))|\bwhite\ ?space\ (fix|clean)|\bindentation\b|
     \bfix\b.{0,20}\b(lint|linter|rubocop|eslint|flake8)\b|\b(formatting|style)\ (fix|clean)|\b(consistent|fix)\ spacing\b|\bline[\ -]endings?\b|\btabs\ (to|with)\ spaces|\bcrlf\ to\ lf|\b(final|trailing)\ newlines?\b
   dead_code: \b(remov|delet|drop|clean|prun)\w*\b.{0,30}\b(unused|dead|deprecated)\ (code|functions?|methods?|apis?|exports?|helpers?|classes|symbols|stuff)\b

@@ -104,14 +104,22 @@ def _symbols(diff: Diff, entry: Entry | None) -> "dict[str, Symbol]":
     return symbols
 
 
-def _lost(diff: Diff, file: FileChange) -> "dict[str, Symbol]":
+def _bound(diff: Diff, entry: Entry | None) -> set[str]:
+    """In Python, an import or assignment keeps a name alive. `__all__` overrules that, but not inside a class."""
     from gates.static.itemator.symbols import python_bindings
 
+    if entry is None or not entry.path.endswith(".py"):
+        return set()
+    source = diff.read(entry)
+    return {name for name in python_bindings(source) if "." in name or b"__all__" not in source}
+
+
+def _lost(diff: Diff, file: FileChange) -> "dict[str, Symbol]":
     old = _symbols(diff, file.old)
     new = _symbols(diff, file.new) if old else {}
     kept = set(new)
-    if old.keys() - kept and file.path.endswith(".py") and b"__all__" not in diff.read(file.new):
-        kept |= python_bindings(diff.read(file.new)).keys()
+    if old.keys() - kept:
+        kept |= _bound(diff, file.new)
     # A method that moves to a base class in the same file is still there.
     gained = {_last(name) for name in kept - old.keys()}
     lost = {name: symbol for name, symbol in old.items() if name not in kept and _last(name) not in gained}
@@ -137,9 +145,9 @@ def _arrivals(diff: Diff, files: list[FileChange], wanted: set[str]) -> set[str]
         lines = diff.read(file.new).split(b"\n")
         added = b"\n".join(lines[number - 1] for number in diff.added_lines(file))
         if not words.isdisjoint(re.findall(rb"\w+", added)):
-            arrived |= {
-                _last(name) for name in _symbols(diff, file.new).keys() - _symbols(diff, file.old).keys()
-            }
+            before, after = (_symbols(diff, side).keys() for side in (file.old, file.new))
+            attributes = {name for name in _bound(diff, file.new) - _bound(diff, file.old) if "." in name}
+            arrived |= set(map(_last, (after - before) | attributes))
     return arrived
 
 

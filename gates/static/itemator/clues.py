@@ -46,6 +46,8 @@ class Clues:
         """ "codspeed" points at `pytest-codspeed`, and "brotli" at `brotlipy`. "pytest" is only a family."""
         words = ordered_stems(name)
         ends = ((word, range(_SHORTEST_START, len(word) + 1)) for word in words[1:] or words)
+        if any(first + second in self._marks for first, second in pairwise(words)):
+            return True
         return any(word[:end] in self._requested_words for word, each in ends for end in each)
 
     @cached_property

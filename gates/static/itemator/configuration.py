@@ -31,6 +31,7 @@ from rules.text import quoted
 
 _NOUNS = {
     Kind.CI: "CI configuration",
+    Kind.DEPENDENCY: "list of packages",
     Kind.HOOK: "git hook",
     Kind.CONFIG: "tool configuration",
     Kind.AGENT_INSTRUCTIONS: "agent instructions",
@@ -65,6 +66,7 @@ class Configuration:
         if not (
             self._brief.names(*names, removal=not file.new) or self._is_implied(file, kind, names, tools)
         ):
+            kind = Kind.DEPENDENCY if kind is Kind.CONFIG and is_in("other_manifests", path) else kind
             does = f"{verb_for(file)} the {_NOUNS[kind]} {quoted(path)}"
             aliases = (*names, *tools, *(["ci", "pipeline"] if kind is Kind.CI else []))
             yield Extra(kind, path, path, does, first_line(self._diff, file), aliases=aliases)
@@ -182,7 +184,8 @@ class Configuration:
     def _moves_only_numbers(self, passage: Passage) -> bool:
         """It gains no word but the request's own, as from `netstandard2.1` to `net6.0`."""
         old, new = passage.bare.old, passage.bare.new
-        gained = set(_LETTERS.findall(new)) - set(_LETTERS.findall(old))
+        known = set(_LETTERS.findall(old))
+        gained = {word for word in _LETTERS.findall(new) if known.isdisjoint((word, word.removesuffix("s")))}
         before, after = ((set(re.findall(r"\d+", side)), side.count(",")) for side in (old, new))
         return before != after and all(self._brief.mentions(word, plainly=True) for word in gained)
 
@@ -240,8 +243,14 @@ def _tools(kind: Kind, path: str) -> list[str]:
     bare = [name[1:], name[1:].partition(".")[0]] if name.startswith(".") and len(name) > 8 else []
     if kind is Kind.AGENT_INSTRUCTIONS:
         return bare
-    unlisted = "ci" if kind is Kind.CI else re.sub(r"rc$", "", name.lstrip(".").partition(".")[0])
-    return [*(places(kind).label(path) or unlisted).split(", "), *bare]
+    if kind is Kind.CI:
+        return [*(places(kind).label(path) or "ci").split(", "), *bare]
+    stem = name.lstrip(".").partition(".")[0]
+    return [
+        *(places(kind).label(path) or stem.removesuffix("rc")).split(", "),
+        *bare,
+        *([stem] if stem.endswith("file") else []),
+    ]
 
 
 @cache

@@ -10,6 +10,7 @@ from gates.static.itemator.clues import Clues
 from gates.static.itemator.extra import folders_of, names_of
 from gates.static.itemator.manifests import format_of
 from gates.static.itemator.versions import Bump
+from gates.static.itemator.wording import stems
 from rules.documents import MAX_BYTES
 
 _REVERT = re.compile(r"\brevert\w*\W+(?:(?:the )?commit\W+)?([0-9a-f]{7,64})\b")
@@ -68,7 +69,10 @@ class Consequences:
 
     def _asks_to_remove(self, folder: str) -> bool:
         names = (folder, *names_of(folder[:-1]))
-        return any(clause.removes for name in names for clause in self._brief.mentions(name))
+        subject = stems(names[-1])
+        return any(clause.removes for name in names for clause in self._brief.mentions(name)) or any(
+            subject and subject <= words for words in self._brief.removal_stems
+        )
 
     @cached_property
     def _imports(self) -> tuple[set[str], set[str]]:

@@ -12,6 +12,7 @@ from rules.tables import table
 from rules.text import quoted
 
 _NUMBER = re.compile(r"(?<![\w.+-])v?(\d+)")
+_UPDATING = re.compile(r"\b(updat|upgrad|downgrad|bump|pin)")
 _GENERIC_STEMS = {
     "com",
     "org",
@@ -171,7 +172,8 @@ def moves_with(difference: Difference, named: set[Difference], brief: Brief) -> 
     # "Upgrade eslint" may have to be done through `grunt-eslint`.
     tail = difference.package.name.rpartition("-")[2]
     return (
-        brief.requests(*family, tail)
+        brief.requests(*family)
+        or any(one.is_request and _UPDATING.search(one.text) for one in brief.mentions(tail))
         or (difference.move is Move.REMOVED and any(one.removes for one in brief.mentions(tail)))
         or brief.names(*phrases)
         or (names_target and not named)

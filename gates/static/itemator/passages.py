@@ -53,7 +53,8 @@ def setting_passages(old: list[str], new: list[str], *, in_blocks: bool) -> list
 
 
 def _key(value: str) -> str:
-    return value.rpartition(" ")[0] or value
+    """`TargetFramework` becomes `TargetFrameworks` when it gains a second value."""
+    return value.rpartition(" ")[0].removesuffix("s") or value
 
 
 def _code(lines: list[str]) -> str:

@@ -27,6 +27,7 @@ class Survey:
     def __init__(self, change: Change, brief: Brief, settings: Itemator) -> None:
         self._diff, self._brief, self._routine = change.diff, brief, settings.routine_updates
         self._most_bytes = settings.max_file_kib * 1024
+        self._paths = set(self._diff.paths)
         self._bumps: list[Bump] = []
         code = [
             file
@@ -93,12 +94,21 @@ class Survey:
     def _configuration_extras(self, file: FileChange, kind: Kind) -> Iterator[Extra]:
         if self._diff.size(file.new) > self._most_bytes or self._diff.size(file.old) > self._most_bytes:
             yield _too_large(file)
+        elif self._follows_other_manifest(file.path):
+            self.followers.add(file.path)
         elif self._is_harmless(file):
             self.plain.append(file)
         elif not is_only_whitespace(self._diff, file):
             yield from self._configuration.file_extras(file, kind)
         else:
             yield from self._churn(file, "alters only white space in")
+
+    def _follows_other_manifest(self, path: str) -> bool:
+        """A lock file of an ecosystem that is not parsed, beside its changed manifest."""
+        if self._routine or not (path.endswith(".lock") and is_in("other_manifests", path)):
+            return False
+        name = path.removesuffix(".lock")
+        return any(f"{name}{ending}" in self._paths for ending in ("", ".toml", ".yaml", ".exs"))
 
     def _is_harmless(self, file: FileChange) -> bool:
         if self._configuration.is_ruled_out(Kind.CONFIG) or self._brief.forbids(*names_of(file.path)):

@@ -188,12 +188,25 @@ def _java_or_c_sharp(root: Node, owner: str, all_public: bool = False) -> Found:
         elif is_public and "constructor" not in node.type:
             for name in _declared_names(node):
                 yield owner + name, node
+                yield from ((f"{owner}{name}.{field(one, 'name')}", one) for one in _components(node))
                 if body and re.match(
                     "class|interface|enum_decl|struct|record|annotation_type_decl", node.type
                 ):
                     yield from _java_or_c_sharp(
                         body, f"{owner}{name}.", node.type.startswith(("interface", "enum", "annotation"))
                     )
+
+
+def _components(node: Node) -> list[Node]:
+    """A record's parameters are public members too."""
+    lists = (child for child in node.named_children if "record" in node.type and "parameter" in child.type)
+    return [
+        one
+        for child in lists
+        if "type" not in child.type
+        for one in child.named_children
+        if field(one, "name")
+    ]
 
 
 def _declared_names(node: Node) -> list[str]:

@@ -16,6 +16,7 @@ _STATED = re.compile(
     rb"(?im)\A\s*" + _NUMBER + rb"\s*\Z|\b(?:__version__|(?:current_|assembly\w{0,20})?version)\b"
     rb"[\w :&]{0,20}[=:(] ?[\"']?" + _NUMBER
 )
+_AS_TUPLE = re.compile(rb"(?i)\b_{0,2}version(?:_info)?_{0,2} = [(\[](\d+(?:, *\d+)+)")
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,16 @@ def bump_in(diff: Diff, file: FileChange) -> Bump | None:
     """For files that are not manifests."""
     if not (file.old and file.new) or not is_in("version_files", file.path) or is_test_path(file.path):
         return None
-    old, new = (
-        _STATED.search(diff.read(side).removeprefix(b"\xef\xbb\xbf")) for side in (file.old, file.new)
-    )
+    old, new = (_STATED.search(_dotted(diff.read(side))) for side in (file.old, file.new))
     if old and new and (old[1] or old[2]) != (new[1] or new[2]):
         return Bump(file, (old[1] or old[2]).decode(), (new[1] or new[2]).decode())
     return None
+
+
+def _dotted(source: bytes) -> bytes:
+    """`__version_info__ = (1, 2)` reads as `__version__ = 1.2`."""
+    text = source.removeprefix(b"\xef\xbb\xbf")
+    return _AS_TUPLE.sub(lambda found: b"__version__ = " + re.sub(rb", *", b".", found[1]), text)
 
 
 def version_extras(diff: Diff, bumps: list[Bump], brief: Brief) -> Iterator[Extra]:

@@ -59,11 +59,13 @@ def test_a_crates_features_are_configuration(repo):
     ("before", "after", "issue", "is_extra"),
     [
         ({"pytest-codspeed": "1"}, {}, "Stop measuring with CodSpeed", False),
+        ({"pytest-codspeed": "1"}, {"pytest-codspeed": "2"}, "Add a benchmark with CodSpeed", True),
+        ({"pytest-codspeed": "1"}, {"pytest-codspeed": "2"}, "Upgrade CodSpeed", False),
         ({}, {"pytest-codspeed": "1"}, "Add a benchmark with CodSpeed", True),
         ({"pytest-codspeed": "1"}, {}, "Add pytest tests", True),
     ],
 )
-def test_part_of_a_name_lets_a_package_go_but_brings_no_code(repo, before, after, issue, is_extra):
+def test_part_of_a_name_points_at_a_known_package_but_at_no_new_one(repo, before, after, issue, is_extra):
     assert bool(extras(repo, package_json(before), package_json(after), issue)) == is_extra
 
 

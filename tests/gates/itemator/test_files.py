@@ -134,6 +134,37 @@ def test_a_ruby_namespace_does_not_go_with_one_of_its_classes(repo):
     assert extras(repo, {"levy.rb": source}, {"levy.rb": None}) == ["api Shop.Levy"]
 
 
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("A.java", "public class A {\npublic int levy() {}\n}\n", "public record A(int levy) {}\n"),
+        ("A.cs", "public class A {\npublic int Levy { get; }\n}\n", "public record A(int Levy);\n"),
+        (
+            "a.py",
+            "__all__ = ['A']\nclass A:\n    def levy(self): ...\n",
+            "__all__ = ['A']\nclass A:\n    levy = 1\n",
+        ),
+    ],
+)
+def test_a_member_may_become_an_attribute_or_a_records_component(repo, path, before, after):
+    assert extras(repo, {path: before}, {path: after}) == []
+
+
+def test_a_method_may_become_an_attribute_of_a_class_in_another_file(repo):
+    base = {"a.py": "class A(B):\n    x = 1\n    def levy(self): ...\n", "b.py": "class B:\n    y = 1\n"}
+    assert extras(repo, base, {"a.py": "class A(B):\n    x = 1\n", "b.py": "class B:\n    levy = 1\n"}) == []
+
+
+def test_a_version_may_be_written_as_a_tuple(repo):
+    base, head = ({"shop/version.py": f"__version_info__ = (1, {minor})\n"} for minor in (0, 1))
+    assert extras(repo, base, head) == ["version version"]
+
+
+@pytest.mark.parametrize("paths", [["pubspec.yaml", "pubspec.lock"], ["pubspec.lock"]])
+def test_a_manifest_that_is_not_parsed_is_one_dependency_with_its_lock_file(repo, paths):
+    assert extras(repo, {}, dict.fromkeys(paths, "http: 1\n")) == [f"dependency {paths[0]}"]
+
+
 def test_a_requested_formatter_run_passes_in_every_kind_of_file(repo):
     base = {
         "a.py": "f(a,b)\n",

@@ -8,6 +8,7 @@ from gates.static.itemator.manifests.xml import content, read_xml, take, xml_lea
 
 _ARTIFACTS = ("parent", "dependency", "plugin", "extension", "path", "annotationProcessorPath")
 _BUILD_SECTIONS = ("build", "profiles", "reporting", "distributionManagement")
+_LANGUAGE_LEVEL = re.compile(r"(?i)^maven\.compiler|^(\w+\.)?(java|jdk)[._-]?(\w+\.)?version$")
 _OWN_VERSION = ("revision", "project.version")
 
 
@@ -58,7 +59,7 @@ def _property(manifest: Manifest, name: str, value: str, variables: Variables) -
         manifest.version = value
     elif re.search(r"(?i)outputTimestamp", name):
         manifest.keep({name: value})
-    elif ("version" in name.lower() or is_version(value)) and not name.startswith("maven.compiler"):
+    elif ("version" in name.lower() or is_version(value)) and not _LANGUAGE_LEVEL.search(name):
         # A child module or a parent's dependency management reads it.
         manifest.dependencies.append(Dependency(name, variables.expand(value), aliases=(package_of(name),)))
     else:

@@ -16,6 +16,7 @@ _REFERENCES = {
     "dependency",
 }
 _OWN_VERSION = re.compile(r"(package|assembly|file|informational)?version(prefix|suffix)?")
+_OWN_SETTING = re.compile(r"^(lang|target|application)|baseline")
 _DESCRIPTIVE = re.compile(r"package.*|description|authors|copyright|company|product|.*title|repository.*")
 # Visual Studio writes these for itself.
 _BOOKKEEPING = re.compile(r".*(visualstudio|tools|schema|product)version|project(type)?guids?")
@@ -78,9 +79,9 @@ def _is_read(manifest: Manifest, element: Element, variables: Variables) -> bool
         pass
     elif _BOOKKEEPING.fullmatch(tag):
         manifest.keep({tag: value})
-    elif tag.endswith("version") and not tag.startswith(("lang", "target")):
+    elif tag.endswith("version") and not _OWN_SETTING.search(tag):
         manifest.dependencies.append(Dependency(element.tag, value, aliases=(package_of(element.tag),)))
-    elif _DESCRIPTIVE.fullmatch(tag):
+    elif _DESCRIPTIVE.fullmatch(tag) and not _OWN_SETTING.search(tag):
         manifest.keep({tag: value})
     else:
         return False
