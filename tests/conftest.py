@@ -35,11 +35,15 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "story: the product at work on a sandbox; set on each test that uses `team`"
     )
+    config.addinivalue_line("markers", "since(release, reason): skipped with an older `--gitlab-version`")
 
 
 def pytest_itemcollected(item):
     if "team" in item.fixturenames:
         item.add_marker("story")
+    since = item.get_closest_marker("since")
+    if since and not releases.is_at_least(releases.version_of(releases.DEFAULT_RELEASE), since.args[0]):
+        item.add_marker(pytest.mark.skip(reason=since.kwargs["reason"]))
 
 
 @pytest.fixture(autouse=True, scope="session")

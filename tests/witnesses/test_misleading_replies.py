@@ -15,7 +15,6 @@ NOT_PASSED = {
 }
 
 
-@pytest.mark.xfail(reason="it merges")
 @pytest.mark.parametrize("job", NOT_PASSED.values(), ids=NOT_PASSED)
 def test_a_status_posted_under_a_jobs_name_does_not_hide_the_job(team, job):
     mr = team.agent_opens(jobs=[Job("test"), job()])
