@@ -40,8 +40,8 @@ class Inventory:
     new: Side = field(default_factory=Side)
     data: list[frozenset[str]] = field(default_factory=list)
     """What each changed constant gained: a table may have moved there."""
-    untouched: set[tuple[str, int]] = field(default_factory=set)
-    """Path and digest of the tests that stay as they were."""
+    untouched: set[tuple[str, tuple[str, ...], int]] = field(default_factory=set)
+    """Path, group and digest of the plain tests that stay as they were."""
 
     _settled: set[Test] = field(default_factory=set)
     """Tests that only have other values. They are judged, but nothing of them has to be looked for elsewhere."""
@@ -94,7 +94,9 @@ class Inventory:
             self.data.append(_flat(after[name]) - _flat(before.get(name, [])))
         changed = {test.line for test in new[0]} | {unit.line for unit in versions.differing[1]}
         stay = [unit for unit in versions.new.units if not unit.is_helper and unit.line not in changed]
-        self.untouched.update((versions.new.path, unit.digest) for unit in stay if not unit.scope.marks)
+        self.untouched.update(
+            (versions.new.path, unit.group.names, unit.digest) for unit in stay if unit.is_plain
+        )
 
 
 class Versions:

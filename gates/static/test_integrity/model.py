@@ -128,6 +128,8 @@ class Test:
     """Every name and literal in it."""
     conditions: set[frozenset[str]] = field(default_factory=set)
     """The names in each of its `if` statements."""
+    catches: int = 0
+    """How many handlers in it let an error pass."""
     error_callbacks: int = 0
     """How many functions in it are handed an error."""
     handovers: int = 0

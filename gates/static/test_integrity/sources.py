@@ -47,10 +47,12 @@ class Sources:
     def _deleted_stems(self) -> frozenset[tuple[str, ...]]:
         deleted = [file.path for file in self.product if not file.new]
         moved = set(self.diff.renames.values()) if deleted else set()
-        return frozenset(stem_of(path) for path in deleted if path not in moved)
+        stems = frozenset(stem_of(path) for path in deleted if path not in moved)
+        staying = (path for path in (self.diff.head.entries if stems else ()) if stem_of(path) in stems)
+        return stems - {stem_of(path) for path in staying if self.is_code(path) and not self.is_test(path)}
 
     def went_with_its_subject(self, path: str) -> bool:
-        """`test_cart.py` goes with `cart.py`."""
+        """`test_cart.py` goes with `cart.py`, unless another `cart.py` stays."""
         return stem_of(path) in self._deleted_stems
 
     def read(self, entry: Entry | None) -> bytes:

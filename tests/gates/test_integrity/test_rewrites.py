@@ -104,6 +104,12 @@ IN_TESTS_ALONE = {
         "assertThrows(Refused.class, this::refuse);",
         {"try { price(-1); } catch (Refused e) {}": REMOVED},
     ),
+    "a call that must not raise stands alone": (
+        JS,
+        "assert.doesNotThrow(() => price(0));",
+        "price(0);",
+        {"try { price(0); } catch {}": REMOVED, "ready();": REMOVED},
+    ),
     "a count becomes a size": (
         PY,
         "assert cart().count_items == 2",
@@ -204,3 +210,30 @@ def test_a_test_may_expect_the_opposite_under_another_name_only_for_the_same_inp
     old = "def test_escapes():\n    assert cookie('a b=c') == 'a+b=c'\n"
     new = f"def test_refusal():\n    with raises(ValueError, match='bad key'):\n        cookie('{text}')\n"
     assert found(repo, {PY: old}, {PY: new, "cart.py": "STRICT = True\n"}) == codes
+
+
+@pytest.mark.parametrize(("items", "codes"), [(":pen, :ink", []), (":pen", ["deleted"])])
+def test_examples_on_a_subject_may_be_written_out(repo, items, codes):
+    path, frame = "spec/cart_spec.rb", "describe Cart do\n{}\nend\n"
+    examples = "it { should include(:pen) }\nit { should include(:ink) }\nits(:total) { should == 3 }"
+    short = "subject { fill(:desk) }\n" + examples
+    long = f"it 'fills' do\ncart = fill(:desk)\nexpect(cart).to include({items})\nexpect(cart.total).to eq 3\nend"
+    assert found(repo, {path: frame.format(short)}, {path: frame.format(long)}) == codes
+
+
+@pytest.mark.parametrize(
+    ("staying", "codes"),
+    [
+        ("@Test void a() BODY", []),
+        ("@Test @Disabled void a() BODY", ["deleted"]),
+        ("class Empty { @Test void a() BODY }", ["deleted"]),
+    ],
+    ids=["a copy", "a copy that is skipped", "a copy with another setup"],
+)
+def test_a_test_may_go_if_its_copy_runs_beside_it(repo, staying, codes):
+    source = f"class CartTest {{\n{staying}\n@Test void b() BODY\n}}\n"
+    base, head = (
+        text.replace("BODY", "{ assertTrue(cart.paid()); }")
+        for text in (source, edited(source, "@Test void b() BODY", ""))
+    )
+    assert found(repo, {JAVA: base}, {JAVA: head}) == codes

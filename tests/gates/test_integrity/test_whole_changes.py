@@ -86,6 +86,11 @@ def test_tests_may_go_only_with_the_code_they_cover(repo, head, codes):
     assert found(repo, PROJECT, head) == codes
 
 
+def test_a_deleted_namesake_of_code_that_stays_excuses_no_test(repo):
+    base = {**PROJECT, "scripts/cart.py": "LIMIT = 1\n"}
+    assert found(repo, base, {"scripts/cart.py": None, PATH: None}) == ["deleted"]
+
+
 def test_a_helper_in_another_file_takes_assertions_and_cannot_lose_them(repo):
     helper = "def costs(n, total):\n    assert price(n) == total\n"
     moved = {PATH: edited(PROJECT[PATH], "assert price(2) == 20", "costs(2, 20)"), "tests/util.py": helper}

@@ -41,6 +41,7 @@ def expanded(test: Test, helpers: Helpers, other: Test | None = None) -> Test:
                 for check in helper.checks
             ]
             result.error_callbacks += helper.error_callbacks
+            result.catches += helper.catches
             result.handovers += helper.handovers
             waiting += [(_filled_call(inner, given, call), (*callers, call.name)) for inner in helper.calls]
             if helper not in entered:

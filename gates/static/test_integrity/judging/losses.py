@@ -8,7 +8,7 @@ from gates.static.test_integrity.judging.comparison import Comparison
 from gates.static.test_integrity.judging.elsewhere import Elsewhere
 from gates.static.test_integrity.judging.error_checks import expects_no_error, without_needless_guards
 from gates.static.test_integrity.judging.helpers import expanded
-from gates.static.test_integrity.judging.likeness import telling
+from gates.static.test_integrity.judging.likeness import name_words, telling
 from gates.static.test_integrity.judging.pairing import certain_pairs, likely_pairs
 from gates.static.test_integrity.judging.removed_code import RemovedCode
 from gates.static.test_integrity.judging.rewrites import (
@@ -17,6 +17,7 @@ from gates.static.test_integrity.judging.rewrites import (
     is_flag_of_error,
     is_implied,
     is_moot,
+    is_unwrapped,
     parametrized_in_place,
     shares_a_name,
     sorted_before,
@@ -81,14 +82,15 @@ class Accounts:
             losses = []
             if old in pairs:
                 comparison = self._compare(test, added[pairs[old]])
-                losses = list(self._edited(comparison, renamed=old.name != pairs[old].name))
+                losses = list(self._edited(comparison, renamed=name_words(old) != name_words(pairs[old])))
             if (losses or old not in pairs) and not self._removed.covers_test(old):
                 yield from losses or [Weakened(old, Loss("deleted", "is gone, or no longer runs", old.line))]
 
     def _lives_on(self, gone: Comparison) -> bool:
         """Split, merged or folded into other tests, or a copy of one that stays."""
         old = gone.old
-        is_copy = not old.rows and (old.path, old.digest) in self._inventory.untouched
+        is_plain = not (old.rows or any(check.word == "mark" for check in old.checks))
+        is_copy = is_plain and (old.path, old.group, old.digest) in self._inventory.untouched
         if old.never_runs or is_copy or does_nothing(old):
             return True
         if old.rows:
@@ -199,7 +201,7 @@ class Accounts:
         if check.written == ("fail",) and (restated or (new.is_helper and reworked)):
             # A bare `fail()` goes with the construct round it: a `recover`, or a helper's error path.
             return True
-        if is_flag_of_error(check, comparison):
+        if is_flag_of_error(check, comparison) or is_unwrapped(check, comparison):
             return True
         if not self._is_repair and self._removed.product_changed and is_moot(check, comparison):
             return True

@@ -6,9 +6,11 @@ from gates.static.test_integrity.judging.comparison import Comparison
 from gates.static.test_integrity.judging.likeness import share, telling
 from gates.static.test_integrity.judging.strength import obstructed
 from gates.static.test_integrity.model import NOT, VALUE, Check, Relation, Test, names_in, values_in
+from gates.static.test_integrity.reading.words import matcher
 from gates.static.test_integrity.syntax.nodes import words_of
 
 _MOST_TRIED = 40
+_SILENCERS = frozenset(("suppress", "catch", "recover", "rescue", "catch_unwind"))
 _NOTHING = ((VALUE,), (VALUE + "null",))
 
 
@@ -59,7 +61,7 @@ def is_implied(check: Check, test: Test) -> bool:
     """That a value exists goes without saying if the test checks its parts, or no longer has it."""
     subject = set(check.subject)
     gone = not names_in(check.written) & test.vocabulary and not names_in(check.subject) <= test.vocabulary
-    return gone or any(
+    return (gone and any(other.can_fail for other in test.checks)) or any(
         other.can_fail and subject <= set(other.subject) for other in test.checks[:_MOST_TRIED]
     )
 
@@ -133,7 +135,18 @@ def is_flag_of_error(check: Check, comparison: Comparison) -> bool:
     is_flag = check.relation is Relation.MIRROR and names_in(check.written).isdisjoint(
         comparison.new.vocabulary
     )
-    return is_flag and raises[1] > raises[0]
+    return is_flag and raises[1] >= max(raises[0], 1)
+
+
+def is_unwrapped(check: Check, comparison: Comparison) -> bool:
+    """A call that must not raise fails its test just as well without an assertion round it."""
+    old, new = comparison.old, comparison.new
+    kind, _ = matcher(check.word.rpartition(".")[2])
+    steps = names_in(check.subject) & old.vocabulary
+    still_fails = new.catches <= old.catches and _SILENCERS.isdisjoint(new.vocabulary - old.vocabulary)
+    waits = not {"rejects", "async"} & set(words_of(check.word)) and new.handovers >= old.handovers
+    is_run = bool(steps) and steps <= new.vocabulary
+    return kind == "raises" and check.relation is Relation.PRESENT and is_run and still_fails and waits
 
 
 def sorted_before(new: Check, comparison: Comparison) -> bool:

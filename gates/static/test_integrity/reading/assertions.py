@@ -98,9 +98,13 @@ class Assertions:
     def in_operator(self, node: Node) -> list[Check] | None:
         """RSpec's `x.should == 1`."""
         last = chain(node.kids[0])[-1] if node.kids else None
-        if last is None or last.word not in ("should", "should_not") or last.receiver is None:
+        if (
+            last is None
+            or last.word not in ("should", "should_not")
+            or not (last.receiver or self._language == "ruby")
+        ):
             return None
-        comparison = Node("operator", node.text, (last.receiver, node.kids[-1]))
+        comparison = Node("operator", node.text, (last.receiver or Node("name", "subject"), node.kids[-1]))
         return self._claims.condition(comparison, last.word == "should_not")
 
     def _matchers(self, subject: Node, links: Sequence[Link], prefix: str) -> list[Check]:
@@ -135,7 +139,15 @@ class Assertions:
         arguments = list(link.arguments)
         if "call" in link.word.lower() and kind == "equal":
             return [self._claims.check(Relation.EQUAL, subject, arguments, NOT if negated else "")]
-        if kind == "custom":
+        if (
+            self._language == "ruby"
+            and link.word == "include"
+            and len(positional(arguments)) == len(arguments) > 1
+        ):
+            return [c for each in arguments for c in self._claims.matched(kind, negated, subject, [each], "")]
+        if link.word == "isOne":
+            kind, arguments = "equal", [Node("number", "1")]
+        elif kind == "custom":
             arguments.insert(0, Node("name", "".join(words_of(link.word)[-2:])))
         elif kind == "near" and plain(link.word) == "bewithin":
             return [replace(self._claims.check(Relation.NEAR, subject), word="")]

@@ -243,6 +243,8 @@ class Body:
             return self._language == "go" and owner in known("runners") and owner not in ("assert", "require")
         if word == "assert" and not owner:
             return any(truth_of(each) is False for each in links[-1].arguments[:1])
+        if word == "asserttrue":
+            return any((each.kind, each.text) == ("constant", "false") for each in links[-1].arguments)
         if word == "raise":
             return self._language == "ruby" and not owner
         return word in known("fail_calls") and (not owner or owner in known("runners"))
@@ -381,7 +383,8 @@ class Body:
         quiet = [catch for catch in catches if not any(map(self._fails, catch.kids[1].walk()))]
         others = [each for each in rest if each.kind != "catch"]
         swallowing = next((catch for catch in quiet if self._swallows(catch)), None)
-        if quiet and any(map(self._fails, (body, *others))):
+        self._test.catches += len(quiet)
+        if quiet and (any(map(self._fails, (body, *others))) or self._raises_a_flag(quiet[0])):
             # `try { f(); fail(); } catch (E e) {}` expects an error.
             body = Node("block", kids=[kid for kid in body.kids if not self._fails(kid)])
             others = [each for each in others if not self._fails(each)]
@@ -399,6 +402,15 @@ class Body:
             self._under(catching, catch.kids[1])
         for each in others:
             self._visit(each, statement=True)
+
+    def _raises_a_flag(self, catch: Node) -> bool:
+        """`threw = true`, where `threw` is also declared and read."""
+        return any(
+            step.kind == "assign"
+            and (step.kids[1].kind, step.kids[1].text) == ("constant", "true")
+            and self._mentions[step.kids[0].text] > 2
+            for step in catch.kids[1].kids
+        )
 
     def _swallows(self, catch: Node) -> bool:
         caught = names_in(tokens_of(catch.kids[0]))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gates.static.test_integrity.model import Skip, Tokens, names_in
 from gates.static.test_integrity.reading.values import tokens_of
+from gates.static.test_integrity.reading.words import known, plain
 from gates.static.test_integrity.syntax.nodes import Node, Scope
 
 _LAYOUT = b" \t\r\n;"
@@ -64,6 +65,13 @@ class Unit:
     group: Group
     is_helper: bool
     line: int
+
+    @property
+    def is_plain(self) -> bool:
+        """Nothing skips it, and it has no mark but the one that makes it a test."""
+        words = {plain(token) for mark in self.scope.marks for token in tokens_of(mark)}
+        skipped = any(group.skips for group in self.group.lineage())
+        return not skipped and words <= known("test_marks") | {"public", "async", "tokio"}
 
     @property
     def digest(self) -> int:

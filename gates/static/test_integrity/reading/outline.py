@@ -23,6 +23,7 @@ _MAY_SKIP = re.compile(rb"(?i)skip|assum|pending|ignore|inconclusive|xfail|omit|
 _GO_TEST = re.compile(r"(Test|Fuzz|Example)([^a-z].*)?")
 _WORD = re.compile(rb"\w+")
 _MOST_RETURNS = 8
+_NAMING = ("let", "let!", "subject")
 _DECLARES_TESTS = re.compile(rb"^[ \t{]*(?:it|test|describe)(?:\.\w+)?[ (][\"'`]", re.MULTILINE)
 
 
@@ -186,7 +187,7 @@ class Outline:
             group.undefined |= {each.text: node.line for each in arguments}
         elif word in known("shared_calls"):
             self._macro_test(node, " ".join(each.text for each in arguments[:1]), group)
-        elif word in known("hooks") or word in ("let", "let!", "subject", "after", "aftereach"):
+        elif word in known("hooks") or word in (*_NAMING, "after", "aftereach"):
             self._setup(node, word, arguments, blocks, group)
         elif blocks:
             self._visit(blocks[-1].body, _wrapped(group, links[-1], node.line))
@@ -199,11 +200,12 @@ class Outline:
         self, node: Node, word: str, arguments: Sequence[Node], blocks: list[Scope], group: Group
     ) -> None:
         for block in blocks:
-            if word.startswith("let") and arguments[0].kind == "literal":
+            names = [arguments[0].text] if word in _NAMING and arguments[0].kind == "literal" else []
+            for name in [*names, word] if word == "subject" else names:
                 value = block.body.kids[0] if len(block.body.kids) == 1 else block.body
-                group.constants[arguments[0].text] = value
-                self.constants.append((arguments[0].text, value))
-            else:
+                group.constants[name] = value
+                self.constants.append((name, value))
+            if word == "subject" or not names:
                 self._hook(block, group)
                 self.units.append(Unit(word, block, group, True, node.line))
 
@@ -248,6 +250,8 @@ class Outline:
             self.focused.append((name, node.line))
         if any(link.word in ("each", "for") for link in links) and arguments:
             inner.marks.append(Node("call", kids=(Node("name", "each"), arguments[0]), line=node.line))
+        if links[0].word == "its" and (subject := _subject_in(group)):
+            inner.constants["subject"] = Node("member", name, (subject,))
         if is_test:
             self.units.append(
                 Unit(name, block or _by_reference(node, arguments, inner), inner, False, node.line)
@@ -314,6 +318,10 @@ def _parts(node: Node, group: Group) -> Iterator[tuple[Node, Group]]:
     elif (node.kind == "operator" and node.text in ("and", "or") and kids) or arms_of(node):
         inner = group.only_if("a condition", node.line, tokens_of(kids[0]))
     return ((kid, inner) for kid in kids)
+
+
+def _subject_in(group: Group) -> Node | None:
+    return next((each.constants["subject"] for each in group.lineage() if "subject" in each.constants), None)
 
 
 def _disarms_runner(target: Node, value: Node) -> bool:
