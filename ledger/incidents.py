@@ -75,7 +75,8 @@ def _answers(mr: MergeRequest, work: Authorship, incident: Incident) -> bool:
 
 
 def names_issue(mr: MergeRequest, issue: Issue) -> bool:
-    in_text = rf"(?:(?<![\w&])#|{re.escape(issue.web_url.removesuffix(str(issue.iid)) or '#')}){issue.iid}\b"
+    address = re.escape(issue.web_url.removesuffix(str(issue.iid))) or "(?!)"
+    in_text = rf"(?:(?<![\w&])#|{address}){issue.iid}\b"
     return bool(re.search(in_text, f"{mr.title}\n{mr.description}")) or branch_names(mr.source_branch, issue)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from guard.snapshot import Observation, Snapshot
-from ledger.answers import Answer, Choice, answer_to
-from ledger.markers import Why
+from ledger.answers import Answer, Choice, answer_to, looks_like_answer
+from ledger.markers import Judged, Why
 from ledger.trials import overlapping
 from rules.paths import PathPatterns
 from rules.policy import Policy
@@ -15,6 +15,7 @@ from rules.settings.base import Role
 from rules.text import listed, quoted
 from rules.words import Outcome, Verdict
 
+_APPROVED = "approved this merge request"
 _HANDED_OVER = {
     Why.ATTEMPTS: "The agent has used up its fix attempts.",
     Why.GAVE_UP: "The agent gave up.",
@@ -46,12 +47,7 @@ def answered(snapshot: Snapshot, policy: Policy) -> list[tuple[Observation, Answ
     """Each finding with the answer that settles it. Only a hold can be answered."""
     answers, since = snapshot.answers(_strictest(snapshot, policy)), open_to_answers(snapshot)
     return [
-        (
-            each,
-            answer_to(each.finding.name, since[each.content_key], answers)
-            if each.content_key in since
-            else None,
-        )
+        (each, answer_to(each.finding.name, since[each.content_key], answers))
         if each.finding.outcome is Outcome.HOLD
         else (each, None)
         for each in snapshot.observations
@@ -60,9 +56,20 @@ def answered(snapshot: Snapshot, policy: Policy) -> list[tuple[Observation, Answ
 
 def open_to_answers(snapshot: Snapshot) -> dict[str, datetime]:
     """Content that the last verdict had not seen is taken to date from the last push."""
-    known, changed_at = snapshot.record.open_to_answers if snapshot.record else {}, snapshot.changed_at
+    record, changed_at = snapshot.record, snapshot.changed_at
+    known = record.open_to_answers if record and not _answered_unseen(snapshot, record) else {}
     holds = (each for each in snapshot.observations if each.finding.outcome is Outcome.HOLD)
     return {each.content_key: known.get(each.content_key, changed_at) for each in holds}
+
+
+def _answered_unseen(snapshot: Snapshot, record: Judged) -> bool:
+    """Someone answered a head that came and went between two verdicts. Nobody knows what its files held."""
+    pushes = snapshot.authorship.pushes
+    read = [each for each in record.verdicts if "identity.unproven" not in each.codes]
+    seen = [push.id for push in pushes for each in read if push.after == each.head and push.at <= each.at]
+    unseen = [push.at for push in pushes if push.id > max(seen, default=0) and not push.harmless]
+    said = (note.created_at for note in snapshot.notes if looks_like_answer(note) or _APPROVED in note.body)
+    return len(unseen) > 1 and any(min(unseen) < at < max(unseen) for at in said)
 
 
 def approved_where_asked(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:

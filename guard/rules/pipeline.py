@@ -8,7 +8,7 @@ from guard.snapshot import Snapshot
 from ledger.pipelines import FINISHED, PROVING_SOURCES, Failure, Run, failures, is_named, missing_parts
 from rules.policy import RUNNING_GATE_JOBS, Policy
 from rules.reasons import Reason, reason
-from rules.text import listed, quoted, shortened
+from rules.text import listed, quoted
 
 
 def belongs_to_head(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
@@ -105,11 +105,7 @@ def _true_status(run: Run) -> str:
 def _blame(failure: Failure, snapshot: Snapshot) -> Reason:
     job, pipeline = failure.job, failure.run.pipeline
     if job is None:
-        said = (
-            f": {quoted(shortened(pipeline.yaml_errors, 200))}"
-            if pipeline.yaml_errors
-            else " with no failed job"
-        )
+        said = f": {quoted(pipeline.yaml_errors)}" if pipeline.yaml_errors else " with no failed job"
         return reason("pipeline.failed", f"Pipeline {pipeline.id} failed{said}.", url=failure.url)
     message = f"The job {quoted(job.name)} failed"
     if failure.cause_group == "infrastructure":

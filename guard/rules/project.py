@@ -17,8 +17,7 @@ def no_declared_freeze(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
             yield reason("freeze.issue", f"Issue #{issue.iid} freezes merging.", url=issue.web_url)
         elif not snapshot.accounts.is_person(issue.closed_by):
             message = f"The freeze issue #{issue.iid} was closed, but not by a person."
-            remedy = "Reopen the issue and close it yourself."
-            yield reason("freeze.not_lifted", message, url=issue.web_url, remedy=remedy)
+            yield reason("freeze.not_lifted", message, url=issue.web_url)
     for issue in snapshot.last_look.unlabelled_freezes:
         message = f"The freeze label was taken off issue #{issue.iid}, but not by a person."
         remedy = "Put the label back, or add it and remove it yourself."

@@ -3,7 +3,7 @@ import pytest
 from guard.rules import people
 from guard.snapshot import Target
 from ledger.attempts import Attempts
-from ledger.markers import HandedOver, Why
+from ledger.markers import HandedOver, PastVerdict, Why
 from ledger.read.reverts import Revert
 from ledger.trials import Trial
 from rules.reasons import reason
@@ -175,3 +175,28 @@ def test_a_repair_is_handed_over_with_its_incident():
 )
 def test_it_is_known_when_no_agent_is_going_to_act(seen, why):
     assert people.why_the_agent_will_not_act(seen, policy(second_agent={"ask": "none"})) == why
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict_between", "since"),
+    [
+        (note("mergeguard keep old", minute=15), None, 20),
+        (note("approved this merge request", minute=15, system=True), None, 20),
+        (note("mergeguard keep old", minute=15), ("identity.unproven",), 20),
+        (note("mergeguard keep old", minute=15), ("extra.dependency",), 1),
+        (note("mergeguard keep old", minute=7), None, 1),
+        (note("mergeguard keep old", minute=25), None, 1),
+        (note("Looks odd", minute=15), None, 1),
+    ],
+)
+def test_an_answer_to_a_head_that_no_verdict_read_makes_the_content_new(reply, verdict_between, since):
+    history = [PastVerdict(at(5), HEAD, Verdict.HOLD)]
+    history += [PastVerdict(at(12), OLDER, Verdict.HOLD, verdict_between)] if verdict_between else []
+    seen = snapshot(
+        reply,
+        record=judged(open_to_answers={"key of old": at(1)}, history=tuple(history)),
+        authorship=work(pushes=(push(minute=1), push(HEAD, OLDER, minute=10), push(OLDER, HEAD, minute=20))),
+        observations=(observed("old"),),
+    )
+
+    assert people.open_to_answers(seen) == {"key of old": at(since)}
