@@ -72,9 +72,13 @@ class Healer:
     def branch(self, name: str, owner: Agent | None) -> Iterator[Result]:
         def plan() -> list[Action]:
             case = branch_read.read_case(self.state, name, owner, self._diagnose)
+            recoveries = announce.recoveries(self.state, case, self.webhook)
+            steps = branch_plan.plan(case, self.state.policy, self._retries_denied)
+            # No run looks at a closed incident again, so it stays open until its recovery is told.
+            untold = {each.place for each in recoveries}
             return [
-                *announce.recoveries(self.state, case, self.webhook),
-                *branch_plan.plan(case, self.state.policy, self._retries_denied),
+                *recoveries,
+                *(step for step in steps if step.place not in untold),
                 *announce.openings(self.state, case, self.webhook),
                 *revert.steps(self.state, case, self._refused),
             ]

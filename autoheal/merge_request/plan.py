@@ -26,13 +26,26 @@ _SPLIT = "split"
 
 def plan(case: Case, policy: Policy, rebases_answered: Collection[str] = ()) -> list[Action]:
     """`rebases_answered` are the heads whose rebase GitLab has accepted or refused in this run."""
-    return [*_ties(case), *_splits(case), *_about_the_failure(case, policy, case.head in rebases_answered)]
+    records = [*_ties(case), *_copies(case, policy), *_splits(case)]
+    return [*records, *_about_the_failure(case, policy, case.head in rebases_answered)]
 
 
 def _ties(case: Case) -> Iterator[Action]:
     for incident in case.incidents:
         if case.mr.iid not in incident.repairs:
             yield tie(incident.issue.iid, case.mr.iid)
+
+
+def _copies(case: Case, policy: Policy) -> Iterator[Action]:
+    """Each request on the issue, also one that the agent answered before a run got to copy it."""
+    if case.side_talk is None:
+        return
+    number = len(case.talk.attempts.commits) + case.spent_elsewhere + 1
+    for marker in (request.marker for request in case.side_talk.attempts.requests):
+        if marker.commit not in case.talk.attempts.commits:
+            heading = texts.attempt_heading(number, policy, marker.commit)
+            text = md.own("{} · It is in #{}.", heading, case.side_talk.place.iid)
+            yield _notice(case, "Recorded the request.", text, structs.replace(marker, is_copy=True))
 
 
 def _splits(case: Case) -> Iterator[Action]:
@@ -167,7 +180,10 @@ def _ask(case: Case, policy: Policy) -> list[Action]:
         dict.fromkeys([*(each.name for each in case.diagnoses), *(each.code for each in case.refusals)])
     )
     evidence = md.paragraphs(texts.failures(case.diagnoses), texts.findings(case.refusals))
-    number = len(case.talk.attempts.commits) + case.spent_elsewhere + 1
+    asked = case.talk.attempts.commits | (case.side_talk or case.talk).attempts.commits
+    if case.head in asked:
+        return []  # It is on the issue, and its copy is planned.
+    number = len(asked) + case.spent_elsewhere + 1
     if case.agent.ask is Ask.NONE:
         return [Idle(summary="This agent is never asked; the verdict calls a person.", place=place)]
     if number > policy.max_fix_attempts or any(each.attempts.hand_over(None) for each in case.incidents):
@@ -195,14 +211,10 @@ def _ask(case: Case, policy: Policy) -> list[Action]:
     marker = Requested(commit=case.head, agent=case.agent.id, failed=failed, by_job=bool(case.diagnoses))
     summary = f"Asked the agent to fix {listed(failed)} (attempt {number} of {policy.max_fix_attempts})."
     request = Request(summary=summary, place=place, text=text, markers=(marker,), agent=case.agent)
-    return [
-        request
-        if policy.merge_request_failures == "note"
-        else _through_an_issue(case, request, marker, heading)
-    ]
+    return [request if policy.merge_request_failures == "note" else _through_an_issue(case, request)]
 
 
-def _through_an_issue(case: Case, request: Request, marker: Requested, heading: md.Markdown) -> Action:
+def _through_an_issue(case: Case, request: Request) -> Action:
     """The issue gets the request; the merge request gets a copy of its record, which is what counts."""
     if case.side_talk is None:
         return OpenIssue(
@@ -215,10 +227,7 @@ def _through_an_issue(case: Case, request: Request, marker: Requested, heading: 
             marker=StandsFor(merge_request=case.mr.iid),
             labels=(LABEL,),
         )
-    if not case.side_talk.attempts.request_for(case.head):
-        return replace(request, place=case.side_talk.place)
-    text = md.own("{} · It is in #{}.", heading, case.side_talk.place.iid)
-    return _notice(case, "Recorded the request.", text, structs.replace(marker, is_copy=True))
+    return replace(request, place=case.side_talk.place)
 
 
 def _notice(case: Case, summary: str, text: md.Markdown, marker: Marker) -> Say:

@@ -283,3 +283,14 @@ def test_a_head_that_turned_green_is_not_handed_over_for_silence(team):
     team.agent.retry(mr.pipelines[-1].job("test")).status = "success"
     team.wait(hours=3)
     team.heal()
+
+
+def test_a_request_on_an_issue_counts_though_the_run_died_before_its_copy(team):
+    team.set_policy(merge_request_failures="issue", max_fix_attempts=1)
+    mr = team.agent_opens(jobs=[failing()])
+    team.run_until_killed("request-fix", 2)
+    team.agent_pushes(mr, jobs=[failing()])
+
+    team.heal(writes=["requested", "handed_over"])
+
+    assert len(team.notes(team.project.issues[1], "requested")) == 1

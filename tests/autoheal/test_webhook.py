@@ -71,6 +71,16 @@ def test_no_call_is_made_until_its_note_is_written(team, chat):
     assert len(messages(chat)) == 1
 
 
+def test_an_incident_stays_open_until_its_recovery_is_told(team, chat):
+    team.break_main(Job("test"), failing("e2e_live"))
+    team.heal(writes=OPENING)
+    recover(team)
+    team.gitlab.fail("POST", "/notes$", skip=1)
+    team.heal(writes=["resolved", "notice"], exit_code=2)
+    team.heal(writes=["notice", "close"])
+    assert "passes again" in messages(chat)[1]
+
+
 def test_a_run_that_is_killed_just_after_the_call_does_not_repeat_it(team, chat):
     team.break_main(Job("test"), failing("e2e_live"))
     send = Webhook.send
