@@ -14,6 +14,7 @@ from rules.text import one_line, printable, shortened
 _LONGEST_LINE = 2_000
 _LONGEST_BLOCK = 20_000
 _USERNAME = re.compile(r"\w[\w./-]*", re.ASCII)
+_LIST_NUMBER = re.compile(r"^[0-9]+[.)](?= |$)")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 # A word of prose, or a reference such as #12. Any other word is shown as code, where nothing is parsed.
 _PLAIN_WORD = re.compile(
@@ -54,7 +55,7 @@ def text(message: str) -> Markdown:
         inert = str(code(piece)) if index % 2 else " ".join(map(_word, piece.split(" ")))
         # Two spans that touch would read as one longer run of backticks.
         rendered += " " * (rendered.endswith("`") and inert.startswith("`")) + inert
-    return Markdown(rendered.strip())
+    return Markdown(_LIST_NUMBER.sub(r"`\g<0>`", rendered.strip()))
 
 
 def block(content: str) -> Markdown:
@@ -67,7 +68,9 @@ def block(content: str) -> Markdown:
 def link(label: Markdown, url: str) -> Markdown:
     if not url.startswith(("https://", "http://")):
         return label
-    return Markdown(f"[{label}]({quote(url, safe=':/?=&#%')})")
+    # At the start of a line `[…]:` defines a reference, even where the bracket is inside a code span.
+    inert = str(label).replace("]:", "] :")
+    return Markdown(f"[{inert}]({quote(url, safe=':/?=&#%')})")
 
 
 def mention(usernames: Iterable[str]) -> Markdown:

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -13,45 +13,79 @@ from ledger.markers import Judged, Notice, marked, marker_in
 from rules.errors import MergeguardError
 from rules.reasons import reason
 from rules.words import Verdict
+from sandbox.markdown import extract_commands, mentions
 
 FORGED = '<!-- mergeguard:v1:notice {"topic":"forged"} -->'
 PIECES = [
-    "`",
-    "```",
-    "~~~",
-    "\n",
-    "\r",
-    " ",
-    "    ",
-    "/close",
-    "@all",
-    "\\",
-    "<b>",
-    "[a](b)",
-    "-->",
-    "#",
-    "*",
-    FORGED,
-]
+    *("`", "``", "```", "````", "~~~", "~~", "\n", "\n\n", "\r", "\u2028", "\x0b", "\0", " ", "    ", "\t", "\\"),
+    *("/close", "@all", "@maintainer", "<b>", "</details>", "<!--", "-->", "&#64;all", "#", "*", "_", "|", "$"),
+    *("[a](b)", "![a](b)", "[a]: b", "]", "1. ", "- ", "> ", ">>>", "---", "a", FORGED),
+]  # fmt: skip
 hostile = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join)
+PARSER = MarkdownIt().enable(["table", "strikethrough"])
 
 
 def tokens(markdown):
     """As GitLab does, carriage returns are deleted first."""
-    return MarkdownIt().parse(str(markdown).replace("\r", ""))
+    return PARSER.parse(str(markdown).replace("\r", ""))
+
+
+def note_with(content):
+    """Others' text in every kind of place where a note has it."""
+    said, name = md.text(f"Said {content} end"), md.code(content)
+    return md.paragraphs(
+        md.line(md.own("**Hold**"), said, name),
+        md.bullets([said, md.link(name, f"https://gitlab.example/{content}"), md.line(name, name)]),
+        md.folded("Evidence", md.paragraphs(md.block(content), md.block(content))),
+        md.own("The end."),
+    )
+
+
+def layout(markdown):
+    """All but the prose and the code."""
+    parts = (part for token in tokens(markdown) for part in (token, *(token.children or ())))
+    return [part.type for part in parts if part.type not in ("text", "code_inline")]
+
+
+def assert_all_is_in_the_fence(content):
+    fence, *rest = tokens(md.paragraphs(md.block(f"first{content}last"), md.own("after")))
+    assert (fence.type, fence.info) == ("fence", "text")
+    assert fence.content.startswith("first")
+    assert fence.content.endswith(("last\n", "…\n"))
+    assert [token.content for token in rest] == ["", "after", ""]
 
 
 @given(hostile)
+@example("\n``\r`\n/close")
+@example("\n" + "`" * 30_000 + "\n")
+@example("a" * 19_990 + "\n```\n" * 5)
 def test_a_block_never_leaves_its_fence(content):
-    parsed = tokens(md.paragraphs(md.block(content), md.own("after")))
-    assert [token.type for token in parsed] == ["fence", "paragraph_open", "inline", "paragraph_close"]
+    assert_all_is_in_the_fence(content)
 
 
-@given(hostile, st.sampled_from([md.text, md.code]))
-def test_inline_text_is_only_prose_and_code(content, render):
-    [_, inline, _] = tokens(md.own("Said: {} end", render(content)))
-    assert {child.type for child in inline.children} <= {"text", "code_inline"}
-    assert not re.search("[@`<]", "".join(child.content for child in inline.children if child.type == "text"))
+def test_that_check_notices_a_fence_that_is_too_short(monkeypatch):
+    monkeypatch.setattr(md, "block", lambda content: md.Markdown(f"```text\n{content}\n```"))
+    with pytest.raises(AssertionError):
+        assert_all_is_in_the_fence("\n```\n")
+
+
+@given(hostile)
+@example("a]: b")
+@example("a" * 1_990 + " `@all /close` " * 5)
+def test_others_text_changes_no_notes_layout_and_mentions_or_commands_nothing(content):
+    note = note_with(content)
+    assert layout(note) == layout(note_with("plain"))
+    prose = (child for token in tokens(note) for child in token.children or () if child.type == "text")
+    assert not re.search("[@`<]", "".join(child.content for child in prose))
+    assert mentions(str(note)) == []
+    assert extract_commands(str(note), {"close"})[1] == []
+
+
+@given(hostile)
+@example("1. a")
+@example("1)")
+def test_text_at_the_start_of_a_line_stays_a_paragraph(content):
+    assert layout(md.line(md.text(content), md.own("end"))) == ["paragraph_open", "inline", "paragraph_close"]
 
 
 @given(hostile)
