@@ -52,7 +52,11 @@ class Window(Section, frozen=True, kw_only=True):
         field(name="from", default="00:00")
     )
     end: Annotated[
-        _Moment, doc("Likewise. A lone date includes that day; a time not after `from` is on the next day.")
+        _Moment,
+        doc(
+            "A date (`2026-12-26`) or a time, as for `from`. A lone date includes that day; "
+            "a time not after `from` is on the next day."
+        ),
     ] = field(name="to", default="00:00")
     days: Annotated[tuple[Day, ...], doc("For daily times: the days on which the window opens.")] = _DAYS
     timezone: Annotated[Name, doc("An IANA name such as `Europe/Berlin`.")] = "UTC"
