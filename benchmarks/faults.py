@@ -1,0 +1,57 @@
+"""Injects each fault at each call of each story, runs the guard again, and compares the end with a clean run's.
+
+Arguments, if any, are the stories to play.
+"""
+
+import sys
+from collections import Counter
+from dataclasses import replace
+
+from tests.faults.stories import STORIES
+from tests.faults.sweep import KILL, Case, cases_of, play
+
+
+def count(case: Case, counts: Counter[str]) -> None:
+    counts["lasting" if case.lasting else "once"] += 1
+    try:
+        played = play(case)
+    except AssertionError as error:
+        counts["wrong"] += 1
+        print(f"{case}\n  {error}", file=sys.stderr, flush=True)
+        return
+    counts["noticed"] += played.noticed
+    counts["history"] += played.other_history
+    counts["lost"] += played.lost_message
+    if played.difference:
+        counts["wrong"] += 1
+        print(case, *played.difference, sep="\n  ", file=sys.stderr, flush=True)
+    if played.was_called_again and not case.lasting and case.fault != KILL:
+        count(replace(case, lasting=True), counts)
+
+
+def main() -> int:
+    print(
+        "| Story | Calls | Once | Lasting | First run failed | Other history | Webhook not called | Wrong end |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    total: Counter[str] = Counter()
+    for story in sys.argv[1:] or STORIES:
+        cases = cases_of(story)
+        counts = Counter(calls=len({case.call for case in cases}))
+        for case in cases:
+            count(case, counts)
+        total += counts
+        print(row(story, counts), flush=True)
+    print(row("All", total))
+    return int(total["wrong"] > 0)
+
+
+def row(name: str, counts: Counter[str]) -> str:
+    cells = (
+        f"{counts[key]:,}" for key in ("calls", "once", "lasting", "noticed", "history", "lost", "wrong")
+    )
+    return f"| {name} | {' | '.join(cells)} |"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

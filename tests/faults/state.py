@@ -1,0 +1,54 @@
+"""All that a run leaves behind, as lines that are equal for two runs of one story."""
+
+import re
+
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?|\b\d{10}\.\d+")
+_ADDRESS = re.compile(r"127\.0\.0\.1:\d+")
+_EARLIER_VERDICTS = re.compile(r'(?<="history":\[)(\{[^{}]*\},)+')
+_HEX = re.compile(r"\b[0-9a-f]{8,40}\b")
+
+
+def end_state(gitlab, chat):
+    lines = [line for project in gitlab.projects.values() for line in _project(project)]
+    lines += [f"quick action {action.name}" for action in gitlab.quick_actions]
+    lines += [f"webhook {request.body.decode()}" for request in chat.requests]
+    names = _commit_names(gitlab)
+    text = _HEX.sub(lambda found: names.get(found[0][:8], found[0]), "\n".join(lines))
+    return _TIME.sub("TIME", _ADDRESS.sub("SERVER", text)).split("\n")
+
+
+def without_earlier_verdicts(lines):
+    """The verdict note lists what it said before, and a fault can really add a verdict or skip one."""
+    return [_EARLIER_VERDICTS.sub("", line) for line in lines]
+
+
+def _commit_names(gitlab):
+    """A commit's id depends on its time, so it is named for its tree and the length of its history."""
+    names = {}
+    for project in gitlab.projects.values():
+        repository = project.repository
+        for tip in {*repository.refs.values(), *(pipeline.sha for pipeline in project.pipelines)}:
+            for sha in (commit.sha for commit in repository.commits(tip)):
+                names[sha[:8]] = f"<commit {len(repository.commits(sha))} of {repository.tree_of(sha)[:12]}>"
+    return names
+
+
+def _project(project):
+    yield f"project {project.path}"
+    yield from (f"{ref} {sha}" for ref, sha in sorted(project.repository.refs.items()))
+    for pipeline in project.pipelines:
+        jobs = [(job.name, job.status, job.user.username) for job in pipeline.attempts]
+        yield f"pipeline {pipeline.source} {pipeline.ref} {pipeline.sha} {pipeline.user.username} {jobs}"
+    for mr in project.merge_requests.values():
+        yield from _subject(mr)
+        yield f"merged {mr.merged_sha} by {mr.merged_by and mr.merged_by.username}"
+    for issue in project.issues.values():
+        yield from _subject(issue)
+
+
+def _subject(subject):
+    assignees = [user.username for user in subject.assignees]
+    yield f"{subject.reference} {subject.state} {subject.title!r} {sorted(subject.labels)} {assignees}"
+    yield subject.description
+    for note in subject.notes:
+        yield f"{'system ' * note.system}note by {note.author.username}, mentions {note.mentions}: {note.body}"

@@ -1,0 +1,93 @@
+"""What the guard is doing when a fault hits it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sandbox import Job
+from tests.support.tasks import FILED, plan_work, task_file
+from tests.support.team import HOLD, INCIDENT, MERGE, VERDICT, failing
+
+_REVERT = ["branches", "revert", "merge_requests", "reverted"]
+
+
+@dataclass(frozen=True)
+class Story:
+    command: str
+    prepare: Callable
+    writes: list[str]
+    """Those of a run with no fault."""
+    in_full: bool = False
+    """Every fault at every call. Otherwise, at each write, one fault for each thing that can become of it."""
+    runs: int = 1
+    """How many it takes to reach its end."""
+
+
+def _green_draft(team):
+    issue = team.person.open_issue("Add a feature")
+    team.agent_opens(team.edited_line(3, "changed"), description=f"Closes #{issue.iid}")
+
+
+def _overlap(team):
+    team.agent_opens(team.edited_line(3, "changed"))
+    team.person.push("main", team.edited_line(30, "changed"))
+
+
+def _second_assignment(team):
+    team.set_agent(ask="assign")
+    mr = team.agent_opens(jobs=[failing()])
+    team.heal(writes=["requested", "assign"])
+    team.agent_pushes(mr, jobs=[failing()])
+
+
+def _through_an_issue(team):
+    team.set_policy(merge_request_failures="issue")
+    team.agent_opens(jobs=[failing()])
+
+
+def _agent_in_a_job(team):
+    team.add_project("tools/agent").protect("main", merge=30)
+    team.set_agent(ask="pipeline", pipeline="tools/agent")
+    team.agent_opens(jobs=[failing()])
+
+
+def _repaired_target(team):
+    team.break_main()
+    team.heal(team.agent_opens(jobs=[failing()]), writes=["notice"])
+    team.person.push("main", {"app.py": "x = 1\n"})
+
+
+def _live_failure(team):
+    team.project.add_pipeline("main", [Job("test"), Job("e2e_live")])
+    team.guard(team.agent_opens(), writes=MERGE)
+    team.project.add_pipeline("main", [Job("test"), failing("e2e_live")])
+
+
+def _recovery(team):
+    _live_failure(team)
+    team.heal(writes=[*INCIDENT, "notice", *_REVERT])
+    team.project.add_pipeline("main", [Job("test"), Job("e2e_live")])
+
+
+def _runner_fault(team):
+    team.agent_opens(jobs=[failing(log="", failure_reason="runner_system_failure")])
+
+
+STORIES = {
+    "merge": Story("merge-guard", _green_draft, MERGE, in_full=True),
+    "fix request": Story(
+        "request-fix", lambda team: team.agent_opens(jobs=[failing()]), ["requested"], in_full=True
+    ),
+    "incident": Story("request-fix", lambda team: team.break_main(), INCIDENT, in_full=True),
+    "hold": Story("merge-guard", lambda team: team.person.label(team.agent_opens(), "hold"), HOLD),
+    "rebase for an overlap": Story("merge-guard", _overlap, ["rebase", *VERDICT], runs=2),
+    "rebase on a repaired target": Story("request-fix", _repaired_target, ["notice", "rebase"]),
+    "retry": Story("request-fix", _runner_fault, ["retry"]),
+    "second assignment": Story("request-fix", _second_assignment, ["unassign", "requested", "assign"]),
+    "fix request in an issue": Story(
+        "request-fix", _through_an_issue, ["issue", "requested", "requested", "assign"]
+    ),
+    "agent in a CI job": Story("request-fix", _agent_in_a_job, ["requested", "pipeline", "notice"]),
+    "live failure and revert": Story("request-fix", _live_failure, [*INCIDENT, "notice", *_REVERT]),
+    "recovery": Story("request-fix", _recovery, ["resolved", "notice", "close", "notice", "close"]),
+    "task": Story("orchestrate", lambda team: plan_work(team, task_file("T-1")), FILED),
+}

@@ -1,0 +1,215 @@
+"""Plays a story with one fault at one call, runs the guard again, and compares the end with a clean run's."""
+
+import difflib
+import http.client
+import multiprocessing
+import os
+import re
+import signal
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from unittest import mock
+
+import requests
+
+from sandbox import GitLab
+from tests.faults.state import end_state, without_earlier_verdicts
+from tests.faults.stories import STORIES
+from tests.support.cli import mergeguard
+from tests.support.team import Team
+from tests.support.webapp import Page, web_app
+
+TIMEOUT, KILL = "timeout", "killed"
+_NO_ANSWER = 599
+_REPLIES = {
+    "429": {"status": 429, "headers": {"Retry-After": "1"}},
+    "500": {"status": 500},
+    "502 with HTML": {"status": 502, "body": "<html>Bad gateway</html>"},
+    TIMEOUT: {"status": _NO_ANSWER, "after_write": True},
+    "lost reply": {"drop": True, "after_write": True},
+    "cut-off body": {"cut": True, "after_write": True},
+}
+FAULTS = [*_REPLIES, KILL]
+
+
+@dataclass(frozen=True)
+class Call:
+    method: str
+    pattern: str
+    earlier: int
+    """How many calls of the run matched the pattern before."""
+    is_git: bool
+
+    @property
+    def is_write(self):
+        return self.method != "GET" and not self.is_git
+
+
+@dataclass(frozen=True)
+class Case:
+    story: str
+    call: Call
+    fault: str
+    lasting: bool = False
+    """Every later call of the first run to that address fails too."""
+
+    def __str__(self):
+        place = self.call.pattern.strip("^$").replace("\\", "")
+        fault = "lasting " * self.lasting + self.fault
+        return f"{self.story}: {fault} at {self.call.method} {place} #{self.call.earlier + 1}"
+
+
+@dataclass(frozen=True)
+class Played:
+    difference: list[str]
+    lost_message: bool
+    """It was killed between the webhook's note and the call. The next run cannot know, and never calls twice."""
+    other_history: bool
+    """It differs only in the verdict note's list of earlier verdicts."""
+    was_called_again: bool
+    """Otherwise the same fault, lasting, would be the same case."""
+    noticed: bool
+    """The first run did not end with 0."""
+
+
+def cases_of(story):
+    calls, _ = clean_run(story)
+    if STORIES[story].in_full:
+        return [Case(story, call, fault) for call in calls for fault in FAULTS]
+    return [
+        Case(story, call, fault) for call in calls if call.is_write for fault in ("500", "lost reply", KILL)
+    ]
+
+
+@cache
+def clean_run(name):
+    """Its calls and its end state."""
+    story = STORIES[name]
+    with _stage(story) as (team, chat):
+        team.run(story.command, writes=story.writes)
+        calls = _calls(team.gitlab)
+        for _ in range(1, story.runs):
+            team.run(story.command, writes=None)
+        state = end_state(team.gitlab, chat)
+        team.run(story.command)
+        return calls, state
+
+
+def play(case):
+    story, (_, expected) = STORIES[case.story], clean_run(case.story)
+    with _stage(story) as (team, chat):
+        exit_code = (_killed_run if case.fault == KILL else _spoiled_run)(team, story.command, case)
+        again = Call(case.call.method, case.call.pattern, case.call.earlier + 1, case.call.is_git)
+        was_called_again = again in _calls(team.gitlab)
+        died_at_the_note = case.fault == KILL and '"topic":"webhook"' in team.gitlab.requests[-1].params.get(
+            "body", ""
+        )
+        team.gitlab.faults.clear()
+        for _ in range(story.runs):
+            team.run(story.command, writes=None)
+        found = end_state(team.gitlab, chat)
+    lines = difflib.unified_diff(*map(without_earlier_verdicts, (expected, found)), n=0, lineterm="")
+    difference = [line for line in list(lines)[2:] if line[0] in "+-"]
+    lost_message = died_at_the_note and [line[:9] for line in difference] == ["-webhook "]
+    return Played(
+        difference=[] if lost_message else difference,
+        lost_message=lost_message,
+        other_history=found != expected and not difference,
+        was_called_again=was_called_again,
+        noticed=exit_code != 0,
+    )
+
+
+@contextmanager
+def _stage(story):
+    with (
+        GitLab() as gitlab,
+        web_app() as chat,
+        mock.patch("forge.transport.pause", lambda seconds: gitlab.clock.advance(seconds=seconds)),
+        mock.patch.dict(os.environ, MERGEGUARD_WEBHOOK=f"{chat.url}/hook"),
+    ):
+        chat.pages["/hook"] = Page("ok")
+        team = Team(gitlab)
+        story.prepare(team)
+        gitlab.requests.clear()
+        gitlab.git_requests.clear()
+        yield team, chat
+
+
+def _calls(gitlab):
+    calls = []
+    for is_git, log in ((False, gitlab.requests), (True, gitlab.git_requests)):
+        keys = [
+            (each.method, re.sub("[0-9a-f]{40}", "[0-9a-f]+", f"^{re.escape(each.path)}$")) for each in log
+        ]
+        calls += [Call(*key, keys[:at].count(key), is_git) for at, key in enumerate(keys)]
+    return calls
+
+
+def _run(team, command):
+    ran = mergeguard(command, "--project", team.project.path, env=team.environment)
+    assert ran.exit_code == 0 or (ran.exit_code == 2 and ran.stderr), ran
+    assert team.merge_bot.token not in ran.stdout + ran.stderr
+    assert team.heal_bot.token not in ran.stdout + ran.stderr
+    return ran.exit_code
+
+
+def _spoiled_run(team, command, case):
+    call, reply, patience = case.call, _REPLIES[case.fault], {}
+    if case.fault == TIMEOUT and call.is_git:
+        reply, patience = {"hang": 600, "drop": True}, {"GIT_HTTP_LOW_SPEED_TIME": "1"}
+    times = None if case.lasting else 1
+    fault = team.gitlab.fail(call.method, call.pattern, skip=call.earlier, times=times, **reply)
+    with _timing_out(), mock.patch.dict("forge.git._QUIET_ENVIRONMENT", patience):
+        exit_code = _run(team, command)
+    assert fault.hits, f"the fault never fired: {case}"
+    return exit_code
+
+
+def _timing_out():
+    """The client's socket gives up on the marked reply at once, as it would after its 30 seconds."""
+    receive = http.client.HTTPConnection.getresponse
+
+    def getresponse(connection):
+        assert connection.sock.gettimeout(), "this call would wait for ever"
+        response = receive(connection)
+        if response.status == _NO_ANSWER:
+            response.close()
+            raise TimeoutError("timed out")
+        return response
+
+    return mock.patch.object(http.client.HTTPConnection, "getresponse", getresponse)
+
+
+def _killed_run(team, command, case):
+    """The process and its git get SIGKILL when the call arrives. The server still carries the call out."""
+    gitlab, call = team.gitlab, case.call
+    with tempfile.TemporaryDirectory() as folder:
+        child = multiprocessing.get_context("fork").Process(target=_run_apart, args=(team, command, folder))
+        hook = gitlab.before(
+            call.method, call.pattern, lambda: os.killpg(child.pid, signal.SIGKILL), skip=call.earlier
+        )
+        child.start()
+        child.join()
+        assert (hook.hits, child.exitcode) == (1, -signal.SIGKILL), f"the fault never fired: {case}"
+        while call not in _calls(gitlab) or not all(
+            each.status for each in gitlab.requests + gitlab.git_requests
+        ):
+            time.sleep(0.005)
+    return child.exitcode
+
+
+def _run_apart(team, command, folder):
+    def pause(seconds):
+        headers = {"PRIVATE-TOKEN": team.person_user.token}
+        requests.post(
+            f"{team.gitlab.url}/-/sandbox/clock", json={"seconds": seconds}, headers=headers, timeout=30
+        )
+
+    os.setpgid(0, 0)
+    tempfile.tempdir = folder
+    with mock.patch("forge.transport.pause", pause):
+        _run(team, command)
