@@ -52,7 +52,7 @@ class Clues:
 
     @cached_property
     def _requested_words(self) -> set[str]:
-        return _rare(stems(" ".join(one.original for one in self._clauses if one.is_request)))
+        return _rare(stems(" ".join(one.text for one in self._clauses if one.is_request)))
 
     @cached_property
     def _marks(self) -> set[str]:
