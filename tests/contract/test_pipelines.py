@@ -103,6 +103,19 @@ def test_what_a_job_never_made_is_absent_and_no_error(api, scratch):
     assert api.get(f"pipelines/{pipeline['id']}/test_report")["test_suites"] == []
 
 
+@pytest.mark.unconfirmed
+def test_merged_results_run_on_a_commit_whose_parents_are_the_target_and_the_head(api, scratch):
+    """With merged results, no pipeline is ever tied to the head, so nothing merges."""
+    if not scratch.set(merge_pipelines_enabled=True):
+        pytest.skip("merged results need the Premium tier")
+    change = scratch.change()
+
+    pipeline, *_ = scratch.eventually("a pipeline", lambda: api.get(f"{change.path}/pipelines"))
+
+    assert pipeline["ref"] == f"refs/merge-requests/{change.iid}/merge"
+    assert api.get(f"repository/commits/{pipeline['sha']}")["parent_ids"] == [scratch.base, change.sha]
+
+
 def test_a_merge_requests_pipeline_names_its_head_and_its_source(api, scratch):
     """No pipeline is ever tied to the head, so nothing merges."""
     change = scratch.change()
