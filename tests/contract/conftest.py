@@ -9,6 +9,7 @@ import pytest
 import requests
 
 from sandbox import GitLab
+from sandbox.rate_limit import RateLimit
 from sandbox.starter import start
 from tests.contract.client import Account
 from tests.contract.scratch import NotScratch, Scratch
@@ -49,7 +50,7 @@ def target():
         yield named
         return
     with GitLab() as gitlab:
-        starter = start(gitlab)
+        starter, gitlab.rate_limit = start(gitlab), RateLimit(2000)
         yield Target(gitlab.url, "lab/scratch", starter.person.token, starter.agent.token, patience=5)
 
 

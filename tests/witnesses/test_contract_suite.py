@@ -133,23 +133,15 @@ def test_a_server_that_behaves_otherwise_fails_the_check(api, tmp_path, monkeypa
         check(*(given[name] for name in inspect.signature(check).parameters))
 
 
-def test_a_named_server_is_used_and_a_failure_says_what_rests_on_it(gitlab, starter, project):
+def test_a_named_server_is_used_and_a_failure_says_what_rests_on_it(gitlab, starter, project, tmp_path):
     gitlab.fail("GET", "^/personal_access_tokens/self", status=404)
     named = {
         "CONTRACT_URL": gitlab.url,
         "CONTRACT_PROJECT": project.path,
         "CONTRACT_TOKEN": starter.person.token,
     }
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-p",
-        "no:cacheprovider",
-        "tests/contract",
-        "-k",
-        "its_scopes or forge_a",
-    ]
+    chosen = ["tests/contract", "-k", "its_scopes or forge_a"]
+    command = [sys.executable, "-m", "pytest", "-pno:cacheprovider", f"--basetemp={tmp_path}/inner", *chosen]
 
     ran = subprocess.run(command, cwd=ROOT, env=os.environ | named, capture_output=True, text=True)
 
