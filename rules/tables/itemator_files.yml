@@ -2,7 +2,7 @@
 # at any depth, and a leading slash ties either to the top of the repository. `*` stays within one step.
 
 # Raise it when a change to either itemator table, or to the gate, alters what is listed.
-rules_version: 5
+rules_version: 6
 
 # Ecosystem and reader.
 manifests:
@@ -44,8 +44,11 @@ package_json_sections:
    pre-commit: pre-commit, gitHooks: gitHooks}
 hook_sections: [husky, lint-staged, simple-git-hooks, pre-commit, gitHooks]
 
-# Files of other packages, kept in the repository.
-vendored: [vendor/, third_party/, third-party/, .yarn/cache/]
+# Files of other packages, kept in the repository. A key lists the ecosystems whose tools write there.
+vendored:
+  go, cargo, composer, ruby: [vendor/]
+  npm: [.yarn/cache/]
+  none: [third_party/, third-party/]
 
 # In the next three, a key lists the words that name the tool.
 ci:

@@ -16,7 +16,7 @@ _TERM = re.compile(
     r"`([^`]{3,80})`|(?<![\w.])(\.?\w+(?:[-_./]\w+)+/?|[A-Za-z]+(?:[a-z][A-Z]|\d)\w*|\.\w{3,}|\w+/)"
 )
 _SOURCE_OR_TEST = re.compile(r"(?i)^test|\.(py|[jt]sx?|go|rs|rb|java|kt|cs|c|cpp|h)$|^e\.g|^i\.e")
-_JOB = re.compile(r"([\w-]+)`? (?:job|stage)\b")
+_JOB = re.compile(r"(?<![\w-])([\w-]+)`? (?:job|stage)\b")
 _MOST_TERMS = 200
 _SHORTEST_START = 5
 

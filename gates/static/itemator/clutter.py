@@ -9,7 +9,7 @@ from forge.diff import Diff, FileChange
 from gates.static.itemator.brief import Brief
 from gates.static.itemator.consequences import SOURCE
 from gates.static.itemator.extra import Extra, Kind, folders_of, names_of, verb_for
-from gates.static.itemator.ignoring import lines_of, patterns_in
+from gates.static.itemator.ignoring import lines_of
 from gates.static.itemator.manifests import format_of
 from gates.static.itemator.places import is_in, places
 from gates.static.itemator.wording import stems
@@ -159,12 +159,12 @@ class Clutter:
 
     @cached_property
     def _ignored(self) -> PathPatterns:
-        return patterns_in(self._head_lines(".gitignore"))
+        return PathPatterns(self._head_lines(".gitignore"))
 
     @cached_property
     def _marked(self) -> PathPatterns:
         marked = re.compile(r"(\S+)\s.*(?<![-!])\b(linguist|gitlab)-generated(?!=false)")
-        return patterns_in(
+        return PathPatterns(
             [found[1] for line in self._head_lines(".gitattributes") if (found := marked.match(line))]
         )
 

@@ -234,7 +234,7 @@ def kind_of(path: str, ci_path: str | None) -> Kind | None:
 
 
 def _telling(text: str) -> set[str]:
-    return stems(text) | set(re.findall(r"\d+\.\d+", text))
+    return stems(text) | set(re.findall(r"(?<!\d)\d+\.\d+", text))
 
 
 def _tools(kind: Kind, path: str) -> list[str]:

@@ -165,7 +165,10 @@ def moves_with(difference: Difference, named: set[Difference], brief: Brief) -> 
     family, (_, target) = _family(difference.package), difference.versions
     if relatives := [other for other in named if family & _family(other.package)]:
         return any(_same_step(difference, other) for other in relatives)
-    phrases, exact = [name for name in family if re.search("[ .]", name)], re.search(r"\d+\.\d+\.\d+", target)
+    phrases, exact = (
+        [name for name in family if re.search("[ .]", name)],
+        re.search(r"(?<!\d)\d+\.\d+\.\d+", target),
+    )
     names_target = difference.move is Move.VERSION and bool(
         exact and brief.requests(exact[0], f"v{exact[0]}")
     )

@@ -1,8 +1,6 @@
 """`.gitignore` files."""
 
 import posixpath
-import re
-from contextlib import suppress
 from itertools import chain
 
 from forge.diff import Diff, Entry, FileChange
@@ -19,13 +17,6 @@ def lines_of(diff: Diff, entry: Entry | None) -> list[str]:
     return diff.read(entry).decode("utf-8-sig", errors="replace").splitlines()
 
 
-def patterns_in(lines: list[str]) -> PathPatterns:
-    """git passes over a pattern that it cannot read."""
-    with suppress(ValueError, re.error):
-        return PathPatterns(filter(_is_plain, lines))
-    return PathPatterns([])
-
-
 def hides_nothing(diff: Diff, file: FileChange) -> bool:
     """It only gains patterns, and they fit no file of the repository. Linters skip what git ignores."""
     folder, name = posixpath.split(file.path)
@@ -36,12 +27,9 @@ def hides_nothing(diff: Diff, file: FileChange) -> bool:
     added = [line for line in new if line not in known]
     if diff.size(file.old) > _MOST_BYTES or [line for line in new if line in known] != old:
         return False
-    if len(added) > _MOST_NEW_PATTERNS or not all(_is_plain(line) and line[0] != "!" for line in added):
+    if len(added) > _MOST_NEW_PATTERNS or any(line.startswith("!") for line in added):
         return False
-    try:
-        hidden = PathPatterns(added)
-    except (ValueError, re.error):
-        return False
+    hidden = PathPatterns(added)
     prefix = folder and f"{folder}/"
     paths = chain(diff.head.entries, (gone.path for gone in diff.files if not gone.new))
     return not any(hidden.matches(path.removeprefix(prefix)) for path in paths if path.startswith(prefix))
@@ -49,8 +37,3 @@ def hides_nothing(diff: Diff, file: FileChange) -> bool:
 
 def _rules(diff: Diff, entry: Entry | None) -> list[str]:
     return [line.rstrip() for line in lines_of(diff, entry) if line.strip() and not line.startswith("#")]
-
-
-def _is_plain(line: str) -> bool:
-    """Many stars would make matching take very long."""
-    return line.count("*") <= 5 and not line.endswith("\\")

@@ -23,6 +23,7 @@ _UNTOUCHABLE = re.compile(
     re.IGNORECASE,
 )
 _MOST_PATTERNS = 200
+_LONGEST_PATTERN = 1_000
 
 
 class Scope:
@@ -59,7 +60,7 @@ class Scope:
         for word in words:
             path = re.sub(r"\\(?=[*_])", "", word.rstrip(".:").strip("`'\"()[]")).replace("\\", "/")
             path = path.removeprefix("./")
-            if not re.fullmatch(r"!?[\w.*?/@+\[\]-]+", path) or path.count("*") > 6:
+            if not re.fullmatch(r"!?[\w.*?/@+\[\]-]+", path) or len(path) > _LONGEST_PATTERN:
                 continue
             stands_alone = (
                 len(words) == 1 or word.startswith("`") or ("," in text and len(words) <= text.count(",") + 1)

@@ -11,6 +11,7 @@ from gates.static.itemator.clues import Clues
 from gates.static.itemator.clutter import Clutter
 from gates.static.itemator.configuration import Configuration, kind_of
 from gates.static.itemator.consequences import SOURCE, Consequences
+from gates.static.itemator.dependencies import key_of
 from gates.static.itemator.extra import Extra, Kind, first_line, names_of, verb_for
 from gates.static.itemator.ignoring import hides_nothing
 from gates.static.itemator.manifests import format_of
@@ -151,15 +152,20 @@ class Survey:
                 self.followers.add(parsed.file.path)
             elif not parsed.fault:
                 yield from self._manifest_extras(parsed)
-        ecosystems = [
-            Ecosystem(self._diff, files, self._brief, self._consequences, self._routine)
-            for files in by_ecosystem.values()
-        ]
-        for ecosystem in ecosystems:
+        ecosystems = {
+            name: Ecosystem(self._diff, files, self._brief, self._consequences, self._routine)
+            for name, files in by_ecosystem.items()
+        }
+        for ecosystem in ecosystems.values():
             yield from ecosystem.extras()
-        follows = any(ecosystem.has_changes for ecosystem in ecosystems) and not self._routine
+        moving = {name for name, ecosystem in ecosystems.items() if ecosystem.has_changes}
+        packages = {key_of(one.package.name) for parsed in self._parsed for one in parsed.differences}
         for file in self._vendored:
-            if follows:
+            writers = (places("vendored").label(file.path) or "").split(", ")
+            is_theirs = moving.intersection(writers) or packages.intersection(
+                map(key_of, file.path.split("/"))
+            )
+            if is_theirs and not self._routine:
                 self.followers.add(file.path)
             else:
                 yield from self._borrowed(

@@ -149,7 +149,7 @@ def _go(root: Node, owner: str) -> Found:
             return
         names = []
         if node.type in ("function_declaration", "method_declaration"):
-            receiver = re.search(r"(\w+)(?:\[.*\])?\s*\)$", field(node, "receiver"))
+            receiver = re.search(r"\b(\w+)(?:\[.*\])?\s*\)$", field(node, "receiver"))
             names = [f"{receiver[1]}.{field(node, 'name')}" if receiver else field(node, "name")]
         elif node.type in ("type_declaration", "const_declaration", "var_declaration"):
             specs = (

@@ -11,7 +11,7 @@ from gates.static.itemator.places import is_in
 from rules.testfiles import is_test_path
 from rules.text import quoted
 
-_NUMBER = rb"v?(\d+\.\d+[\w.+-]*)"
+_NUMBER = rb"v?(\d+\.\d[\w.+-]*+)"
 _STATED = re.compile(
     rb"(?im)\A\s*" + _NUMBER + rb"\s*\Z|\b(?:__version__|(?:current_|assembly\w{0,20})?version)\b"
     rb"[\w :&]{0,20}[=:(] ?[\"']?" + _NUMBER

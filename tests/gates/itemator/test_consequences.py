@@ -69,6 +69,21 @@ def test_beside_an_edited_manifest_a_lock_file_may_only_lose_packages(repo, lock
     assert extras(repo, base, package_json({}, description="Shop") | package_lock(locked)) == expected
 
 
+@pytest.mark.parametrize(
+    ("manifest", "declaration", "vendored", "expected"),
+    [
+        ("go.mod", "require b.example/oldlib v1.{}.0\n", "vendor/modules.txt", []),
+        ("requirements.txt", "oldlib==1.{}\n", "third_party/oldlib/a.py", []),
+        ("requirements.txt", "oldlib==1.{}\n", "vendor/b.example/auth/check.go", ["dependency vendor/"]),
+    ],
+)
+def test_vendored_code_follows_only_its_own_ecosystem_or_package(
+    repo, manifest, declaration, vendored, expected
+):
+    base, head = ({manifest: declaration.format(minor), vendored: f"{minor}\n"} for minor in (0, 1))
+    assert extras(repo, base, head, "Bump oldlib") == expected
+
+
 def test_a_module_that_is_asked_to_go_takes_its_files_along(repo):
     assert len(extras(repo, MODULE, dict.fromkeys(MODULE), "Round totals in billing")) == 3
     assert repo.check(gate="itemator", issue="Remove billing").findings == []

@@ -1,16 +1,16 @@
 """Cargo.toml."""
 
-import tomllib
 from typing import Any
 
 from gates.static.itemator.manifests.model import LOCAL, Dependency, Manifest, mapping, options_text
+from rules.documents import read_toml
 
 _GROUPS = {"dependencies": "", "dev-dependencies": "development", "build-dependencies": "build"}
 _SOURCE_KEYS = ("git", "branch", "tag", "rev", "registry", "registry-index", "package")
 
 
 def cargo_toml(text: str) -> Manifest:
-    document = tomllib.loads(text)
+    document = read_toml(text)
     workspace = mapping(document.get("workspace"))
     manifest = Manifest(str(mapping(document.get("package")).get("name", "")))
     for owner in (document, workspace):

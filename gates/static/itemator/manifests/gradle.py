@@ -1,7 +1,6 @@
 """Gradle: build scripts in Groovy or Kotlin, version catalogs and gradle.properties."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import Any
@@ -16,6 +15,7 @@ from gates.static.itemator.manifests.model import (
     options_text,
     package_of,
 )
+from rules.documents import read_toml
 
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)"""
@@ -57,7 +57,7 @@ def build_script(text: str) -> Manifest:
 
 
 def catalog(text: str) -> Manifest:
-    document, manifest = tomllib.loads(text), Manifest()
+    document, manifest = read_toml(text), Manifest()
     versions, used = mapping(document.pop("versions", None)), set()
     for section in ("libraries", "plugins"):
         for alias, entry in mapping(document.pop(section, None)).items():

@@ -1,7 +1,6 @@
 """Lock files, as the packages that they pin and where each comes from."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +16,7 @@ from gates.static.itemator.manifests.model import (
     mapping,
     sequence,
 )
+from rules.documents import read_toml
 from rules.text import quoted
 
 
@@ -69,7 +69,7 @@ def pnpm_lock(text: str) -> Manifest:
 
 def toml_lock(text: str) -> Manifest:
     """Cargo, Poetry, uv, PDM and pylock.toml."""
-    document, manifest = tomllib.loads(text), Manifest()
+    document, manifest = read_toml(text), Manifest()
     for entry in map(mapping, sequence(document.get("package") or document.get("packages"))):
         origin = " ".join(leaves(entry.get("source", [])))
         if origin.startswith(("editable", "virtual")):
@@ -158,7 +158,7 @@ def _npm(name: str, entry: dict[str, Any]) -> Dependency:
 
 
 def _origin(source: str) -> str:
-    url = re.search(r"\S+://[^\s?#]+", source)
+    url = re.search(r"(?<!\S)\S+://[^\s?#]+", source)
     return url[0] if url else ""
 
 

@@ -31,6 +31,10 @@ class Dependency:
     """A tool wrote the entry because another package needs it."""
     is_registry: bool = False
 
+    def __post_init__(self) -> None:
+        if len(self.name) > _MOST_EXPANDED_CHARACTERS:
+            raise Unreadable(f"a name is longer than {_MOST_EXPANDED_CHARACTERS} characters")
+
 
 @dataclass
 class Manifest:
