@@ -1,30 +1,50 @@
 """Scores the itemator gate on real commits, each commit's message standing for the issue.
 
-    python benchmarks/accuracy/itemator.py CLONES             # scores the labelled commits
-    python benchmarks/accuracy/itemator.py CLONES --sweep 100 # lists the extras of each clone's newest commits
+    python -m benchmarks.accuracy.itemator CLONES
 
 CLONES holds one clone, bare or not, for each repository in the labels, in a folder named `owner+name`.
-A label is a kind and a path. A listed extra is real if a label has its kind and one of its paths.
+The method is in docs/gates/itemator.md. It exits 1 if a target is missed under the primary reading.
 """
 
 import argparse
+import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import date
 from pathlib import Path
+from statistics import NormalDist
 
+import msgspec
 import yaml
 
 from forge.diff import Diff
-from forge.git import GitError, Repository
+from forge.git import Repository
 from gates.change import Change, Request
 from gates.static.itemator import check
 from rules.policy import Policy
 from rules.words import Finding
 
-IMPLIED = " (implied)"
 LABELS = Path(__file__).with_name("itemator_labels.yml")
+# The marks that make a labelled item a real extra.
+READINGS = {"Primary": {"implied", "unrelated"}, "Literal": {"implied", "unrelated", "described"}}
+# Each share's heading, and its target.
+SHARES = {
+    "listed": ("Listed extras that are real", 0.8),
+    "real": ("Real extras that are listed", 0.8),
+    "clean": ("Clean commits that pass in silence", 0.9),
+    "held": ("Held commits that have a real extra listed", 0.0),
+}
+# The gate lists the supported version of a language as a dependency, and the labels as configuration.
+LANGUAGES = {"python", "node", "ruby", "rust", "go"}
+
+
+class Label(msgspec.Struct, frozen=True):
+    kind: str
+    paths: tuple[str, ...]
+    mark: str
+    names: tuple[str, ...] = ()
 
 
 def findings_for(repository: Repository, commit: str) -> tuple[Finding, ...]:
@@ -33,79 +53,71 @@ def findings_for(repository: Repository, commit: str) -> tuple[Finding, ...]:
     return check(Change(diff=diff, today=date.today(), issue=Request(title, body)), Policy()).findings
 
 
-def covers(finding: Finding, label: str) -> bool:
-    kind, _, path = label.removesuffix(IMPLIED).partition(" ")
-    return finding.code == f"extra.{kind}" and path in (finding.path, *finding.paths)
+def labels_of(finding: Finding, labels: list[Label]) -> list[Label]:
+    """Those of its kind and file. Where a file has several, the names decide."""
+    kind, paths = finding.code.removeprefix("extra."), {finding.path, *finding.paths}
+    kinds = {kind, "config"} if finding.name in LANGUAGES else {kind}
+    alike = [label for label in labels if label.kind in kinds and not paths.isdisjoint(label.paths)]
+    told = {_last_part(name) for name in re.findall("`([^`]+)`", finding.message)}
+    return [label for label in alike if not told.isdisjoint(map(_last_part, label.names))] or alike
 
 
-def tally(findings: tuple[Finding, ...], labels: list[str], place: str) -> Counter[str]:
-    wrong = [finding for finding in findings if not any(covers(finding, label) for label in labels)]
-    missed = [label for label in labels if not any(covers(finding, label) for finding in findings)]
-    for finding in wrong:
-        print(f"{place} wrongly listed: {finding.code} {finding.name}")
-    for label in missed:
-        print(f"{place} missed: {label}")
-    return Counter(
-        {
-            "commits": 1,
-            "listed": len(findings),
-            "listed and real": len(findings) - len(wrong),
-            "real": len(labels),
-            "real and listed": len(labels) - len(missed),
-            "clean": int(not labels),
-            "clean and silent": int(not labels and not findings),
-        }
-    )
+def _last_part(name: str) -> str:
+    return re.split("[.:#]", name.lower())[-1]
 
 
-def score(clones: Path, without_implied: bool) -> None:
-    totals: dict[str, Counter[str]] = {"all": Counter()}
-    for sample, repositories in yaml.load(LABELS.read_text(), Loader=yaml.BaseLoader).items():
-        totals[sample] = Counter()
+def tally(findings: tuple[Finding, ...], labels: list[Label], marks: set[str]) -> Counter[tuple[str, bool]]:
+    """For each share, how many count for it and how many against."""
+    found = [[label for label in labels_of(finding, labels) if label.mark in marks] for finding in findings]
+    real = [label for label in labels if label.mark in marks]
+    counts = Counter(("listed", bool(own)) for own in found)
+    counts.update(("real", any(label in own for own in found)) for label in real)
+    if not real:
+        counts["clean", not findings] += 1
+    if findings:
+        counts["held", any(found)] += 1
+    return counts
+
+
+def share(part: int, whole: int) -> str:
+    """With Wilson's 95% interval."""
+    if not whole:
+        return "none"
+    z = NormalDist().inv_cdf(0.975)
+    middle = (part + z * z / 2) / (whole + z * z)
+    reach = z * (part * (whole - part) / whole + z * z / 4) ** 0.5 / (whole + z * z)
+    return f"{part} of {whole}: {part / whole:.0%} ({100 * (middle - reach):.0f} to {100 * (middle + reach):.0f})"
+
+
+def judged(clones: Path) -> Iterator[tuple[str, tuple[Finding, ...], list[Label]]]:
+    document = yaml.load(LABELS.read_text(), Loader=yaml.BaseLoader)
+    for draw, repositories in msgspec.convert(document, dict[str, dict[str, dict[str, list[Label]]]]).items():
         for name, commits in repositories.items():
             with closing(Repository(clones / name.replace("/", "+"))) as repository:
-                for commit, every in commits.items():
-                    labels = [label for label in every if not (without_implied and label.endswith(IMPLIED))]
-                    totals[sample] += tally(findings_for(repository, commit), labels, f"{name} {commit}")
-        totals["all"] += totals[sample]
-    for sample, counts in totals.items():
-        print(f"\n{sample}: {counts['commits']} commits\n  " + "\n  ".join(shares(counts)))
+                yield from ((draw, findings_for(repository, one), own) for one, own in commits.items())
 
 
-def shares(counts: Counter[str]) -> Iterator[str]:
-    for part in ("listed and real", "real and listed", "clean and silent"):
-        whole = counts[part.partition(" ")[0]]
-        yield f"{part}: {counts[part]} of {whole}" + (f" ({counts[part] / whole:.0%})" if whole else "")
-
-
-def sweep(clones: Path, count: int) -> None:
-    commits = held = 0
-    for folder in sorted(clones.iterdir()):
-        with closing(Repository(folder)) as repository:
-            newest = repository.text("rev-list", "--no-merges", "--min-parents=1", f"-{count}", "HEAD")
-            for commit in newest.split():
-                try:
-                    findings = findings_for(repository, commit)
-                except GitError as error:
-                    print(f"{folder.name} {commit} left out: {error}")
-                    continue
-                commits, held = commits + 1, held + bool(findings)
-                if findings:
-                    print(folder.name, repository.text("log", "-1", "--format=%h %s", commit))
-                for finding in findings:
-                    print(f"    {finding.code}: {finding.message.partition(' That was not')[0]}")
-    print(f"{commits} commits, {held} with extras")
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("clones", type=Path)
+    commits = list(judged(parser.parse_args().clones))
+    print("| Reading | Draw | Commits | " + " | ".join(heading for heading, _ in SHARES.values()) + " |")
+    print("|---" * (3 + len(SHARES)) + "|")
+    totals = {}
+    for reading, marks in READINGS.items():
+        for draw in (*dict.fromkeys(one[0] for one in commits), "all"):
+            each = [
+                tally(findings, labels, marks) for own, findings, labels in commits if draw in (own, "all")
+            ]
+            counts = totals[reading] = sum(each, Counter())
+            cells = (share(counts[key, True], counts[key, True] + counts[key, False]) for key in SHARES)
+            print(f"| {reading} | {draw} | {len(each)} | " + " | ".join(cells) + " |")
+    primary = totals["Primary"]
+    return any(
+        primary[key, True] < target * (primary[key, True] + primary[key, False])
+        for key, (_, target) in SHARES.items()
+    )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("clones", type=Path)
-    parser.add_argument("--sweep", type=int, metavar="COUNT")
-    parser.add_argument("--without-implied", action="store_true", help="count implied extras as asked for")
-    options = parser.parse_args()
-    if options.sweep:
-        sweep(options.clones, options.sweep)
-    else:
-        score(options.clones, options.without_implied)
+    sys.exit(main())
