@@ -23,9 +23,10 @@ _SLACK = timedelta(minutes=10)
 def with_last_look(state: ProjectState, snapshot: Snapshot) -> Snapshot:
     mr = snapshot.mr
     recent = state.updated_since(state.now() - _DAY)
+    earlier = [*state.predecessors(mr, snapshot.authorship), *state.carried_along(mr, snapshot.authorship)]
     last_look = LastLook(
         state_events=tuple(state.reader.state_events(mr.iid)),
-        predecessors=tuple(_predecessor(state, each) for each in state.predecessors(mr, snapshot.authorship)),
+        predecessors=tuple(_predecessor(state, each) for each in earlier),
         unlabelled_freezes=tuple(_unlabelled_freezes(state, recent)),
         being_merged=tuple(
             each.iid for each in recent if each.state == "locked" and each.target_branch == mr.target_branch

@@ -62,11 +62,12 @@ def call_note(first: Reason, policy: Policy) -> Markdown:
     )
 
 
-def taken_over_note(decision: Decision) -> Markdown:
-    return md.own(
+def taken_over_note(decision: Decision, told: tuple[str, ...] = ()) -> Markdown:
+    text = md.own(
         "**Handed over** · {} It will not merge this or ask the agent again: merge it by hand when it is ready.",
         md.text(decision.reasons[0].message),
     )
+    return md.line(md.mention(told), text)
 
 
 def kept_note(iid: int, kept: dict[str, str]) -> Markdown:

@@ -11,6 +11,7 @@ from guard.rules.stops import is_talk_with_the_guard
 from guard.snapshot import Snapshot
 from guard.standing import stamped
 from ledger.markers import Called, Judged, Kept, TakenOver, latest, marked, recorded
+from ledger.pipelines import retargeted_at
 from ledger.pushes import Whose
 from ledger.read.project import VERDICT_LABEL, ProjectState
 from rules.policy import Policy
@@ -118,9 +119,11 @@ class Publisher:
             self.write_verdict(decision)
         self.update(decision)
         if not latest(snapshot.notes, TakenOver, snapshot.accounts):
-            self.writer.post_note(
-                "merge_requests", snapshot.mr.iid, marked(notes.taken_over_note(decision), TakenOver())
-            )
+            # Against a new target an old rebase counts as a push, and whoever made it has long moved on.
+            retargeted = retargeted_at(snapshot.notes)
+            is_news = retargeted and all(push.at < retargeted for push in snapshot.authorship.foreign)
+            text = notes.taken_over_note(decision, self.policy.owners if is_news else ())
+            self.writer.post_note("merge_requests", snapshot.mr.iid, marked(text, TakenOver()))
 
     def _remember(self, note: Note) -> None:
         threads = [

@@ -54,13 +54,13 @@ def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note
     ]
     tested_against = {}
     # A merged-results pipeline runs on a temporary commit, whose second parent is the head that it tested.
-    if merged := max(
-        (each for each in listed if each.ref == f"{own_ref}/merge"), key=lambda p: p.id, default=None
-    ):
+    results = sorted((each for each in listed if each.ref == f"{own_ref}/merge"), key=lambda each: -each.id)
+    for merged in results[:_MOST_WALKED]:
         parents = reader.commit_parents(merged.sha)
-        if len(parents) == 2 and parents[1] == mr.sha:
-            for_head.append(merged)
-            tested_against[merged.id] = parents[0]
+        if len(parents) != 2 or parents[1] != mr.sha:
+            break
+        for_head.append(merged)
+        tested_against[merged.id] = parents[0]
     chosen = newest_of_each_source(for_head)
     retargeted = retargeted_at(notes)
     for pipeline in chosen:
@@ -71,10 +71,21 @@ def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note
         structs.replace(
             read_run(reader, each),
             tested_against=tested_against.get(each.id),
-            failed_before=sum(other.id < each.id and other.status == "failed" for other in for_head),
+            failed_before=_failures_before(reader, each, for_head),
         )
         for each in chosen
     )
+
+
+def _failures_before(reader: ProjectReader, pipeline: Pipeline, for_head: list[Pipeline]) -> int:
+    """A pipeline that this one replaced counts as often as one job of it failed, whatever its status is now."""
+    earlier = sorted((each for each in for_head if each.id < pipeline.id), key=lambda each: -each.id)
+    count = len(earlier[_MOST_WALKED:])
+    for each in earlier[:_MOST_WALKED]:
+        jobs = reader.jobs(each.id) if each.source == pipeline.source else []
+        failed = Counter(job.name for job in jobs if job.status == "failed" and not job.allow_failure)
+        count += max(failed.values(), default=int(each.status == "failed"))
+    return count
 
 
 def stamp(pipeline: Pipeline) -> str:
@@ -120,7 +131,7 @@ class BranchHistory:
         pushed = [each for each in self.pipelines if each.source == "push"]
         # `success` can hide a failed child, and `manual` outranks `failed`, so the jobs have the last word.
         passed = _newest_by_source(each for each in pushed if each.status in ("success", "manual"))
-        green = next((each for each in passed if not names_that_failed(self._run(each), watched)), None)
+        green = next((each for each in passed if _has_recovered(self._run(each), watched)), None)
         newer = [each for each in self.pipelines if not green or each.id > green.id]
         older = [each for each in self.pipelines[len(newer) :] if each.status in ("failed", "manual")]
         doubtful = _newest_by_source(
@@ -200,6 +211,12 @@ class BranchHistory:
         if pipeline.id not in self._runs:
             self._runs[pipeline.id] = read_run(self._reader, pipeline)
         return self._runs[pipeline.id]
+
+
+def _has_recovered(run: Run, watched: list[str]) -> bool:
+    """No job has failed, or each that did has passed on a retry."""
+    results = (conclusion(run, name) for name in names_that_failed(run, watched))
+    return all(result and result[1].status == "success" for result in results)
 
 
 def _newest_by_source(pipelines: Iterable[Pipeline]) -> Iterator[Pipeline]:

@@ -271,6 +271,16 @@ class ProjectState:
             each for each in candidates if each.state == "closed" and each.iid != mr.iid and each.sha in heads
         ]
 
+    def carried_along(self, mr: MergeRequest, work: Authorship) -> list[MergeRequest]:
+        """Other open merge requests whose head it holds. Merging it would merge them too."""
+        is_known = self._updated and self._updated[0] <= (work.began_at or mr.created_at)
+        candidates = self._updated[1] if self._updated and is_known else self.open_merge_requests
+        return [
+            each
+            for each in candidates
+            if each.state == "opened" and each.iid != mr.iid and each.sha in work.commits
+        ]
+
     def _hints_at_agent(self, mr: MergeRequest) -> bool:
         """No proof, but a reason to look further back, and to speak up if no push can be found."""
         starter = mr.head_pipeline and mr.head_pipeline.user

@@ -188,7 +188,7 @@ stop.closed:
   remedy: Close it again, and reopen it yourself if it may merge.
 stop.predecessor:
   verdict: hold
-  meaning: It holds commits of a closed merge request that a person had a say in, or that was handed over.
+  meaning: It holds commits of another merge request, open or closed, that a person had a say in, or that was handed over.
   remedy: Approve this head if it may merge.
 
 approval.missing:

@@ -1,6 +1,11 @@
-"""Short stories for what the simulation, or the reading of its rules, has found."""
+"""Short stories for what the simulation, or the writing of its oracle, has found."""
 
-from tests.support.team import HOLD, failing
+import json
+
+import pytest
+
+from sandbox import Job
+from tests.support.team import HOLD, MERGE, VERDICT, failing
 
 
 def test_an_agents_own_approval_role_holds_wherever_an_approval_lifts_something(team):
@@ -13,3 +18,60 @@ def test_an_agents_own_approval_role_holds_wherever_an_approval_lifts_something(
 
     team.person.approve(mr)
     assert team.guard(mr, "--dry-run").outcome == ("merge",)
+
+
+@pytest.mark.parametrize("merged_result", [False, True])
+def test_a_new_pipeline_does_not_shed_the_failures_of_the_last(team, merged_result):
+    mr = team.agent_opens(jobs=[])
+    first = team.project.add_pipeline(mr, [failing()], merged_result=merged_result)
+    for status in ("failed", "failed", "success"):
+        team.agent.retry(first.job("test")).status = status
+    team.project.add_pipeline(mr, [Job("test")], merged_result=merged_result)
+
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "pipeline.retry_cap")
+
+
+def test_a_held_merge_request_does_not_land_inside_another(team):
+    held = team.agent_opens()
+    team.person.label(held, "hold")
+    team.agent.push("copy", start=held.sha)
+    copy = team.agent_opens(branch="copy")
+
+    assert team.guard(copy, writes=HOLD).outcome == ("hold", "stop.predecessor")
+
+
+def test_an_answer_to_content_that_the_guard_never_saw_does_not_cover_what_came_back(team):
+    def needs(**more):
+        return {"package.json": json.dumps({"dependencies": {"react": "18.2.0", **more}}, indent=2)}
+
+    team.person.push("main", needs())
+    mr = team.agent_opens(needs(pad="6.6.6"))
+    team.guard(mr, writes=HOLD)
+    team.agent_pushes(mr, needs(pad="1.0.0"))
+    team.person.comment(mr, "mergeguard keep pad")
+    team.agent_pushes(mr, needs(pad="6.6.6"))
+
+    assert team.guard(mr, writes=["judged", "called"]).outcome == ("hold", "extra.dependency")
+
+
+def test_a_default_branch_that_passed_on_a_retry_is_green(team):
+    team.set_policy(max_merges_since_green=1)
+    mr, usual = team.agent_opens(), team.project.ci
+    team.project.ci = lambda request: [failing()] if request.ref == "main" else usual(request)
+    team.guard(mr, writes=MERGE)
+    team.person.retry(team.project.pipelines[-1].job("test")).status = "success"
+
+    assert team.guard(team.agent_opens(), writes=MERGE).only["merged"]
+
+
+def test_the_owners_are_told_when_a_new_target_turns_the_guards_rebase_into_a_push(team):
+    team.set_policy(up_to_date="always", target_branches=["main", "release"])
+    team.person.push("release", start="main")
+    mr = team.agent_opens()
+    team.person.push("main", {"other.txt": "x\n"})
+    team.guard(mr, writes=["rebase", *VERDICT])
+    team.agent.edit(mr, target_branch="release")
+
+    team.guard(mr, writes=[*VERDICT, "taken_over"])
+
+    assert team.notes(mr, "taken_over")[0].mentions == ["maintainer"]
