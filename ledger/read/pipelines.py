@@ -54,8 +54,9 @@ def read_head_runs(reader: ProjectReader, mr: MergeRequest, notes: Iterable[Note
     ]
     tested_against = {}
     # A merged-results pipeline runs on a temporary commit, whose second parent is the head that it tested.
-    results = sorted((each for each in listed if each.ref == f"{own_ref}/merge"), key=lambda each: -each.id)
-    for merged in results[:_MOST_WALKED]:
+    # A branch can bear that ref's name too, and its commits are whatever the pusher made.
+    results = (each for each in listed if each.ref == f"{own_ref}/merge" != mr.source_branch)
+    for merged in sorted(results, key=lambda each: -each.id)[:_MOST_WALKED]:
         parents = reader.commit_parents(merged.sha)
         if len(parents) != 2 or parents[1] != mr.sha:
             break

@@ -62,3 +62,15 @@ def test_a_push_by_an_account_that_is_gone_stops_nothing(team):
     team.guard(mr, writes=None)
 
     assert mr.merged
+
+
+def test_a_branch_named_like_the_merged_result_lends_no_pipeline_to_another_head(team):
+    branch = "refs/merge-requests/1/merge"
+    team.project.ci = lambda request: [Job("test")] if request.source == "push" else None
+    untested = team.agent.commit("main", {"feature.py": "x = 1\n"}, "Add a feature")
+    team.agent.push(branch, start="main", pipeline=False)
+    mr = team.agent.open_merge_request(branch, "Add a feature")
+    team.agent.merge_into(branch, untested, {"feature.py": None})
+    team.agent.push(branch, start=untested, force=True, pipeline=False)
+
+    assert team.guard(mr, writes=None).outcome == ("wait", "pipeline.not_for_head")
