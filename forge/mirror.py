@@ -18,6 +18,7 @@ from rules.masking import never_show
 
 _OLDEST_GIT = (2, 38)
 _OBJECT_ID = re.compile("[0-9a-f]{40,64}")
+_NO_SUCH_OBJECT = re.compile(rb"not our ref|unadvertised object|couldn't find remote ref")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
 _COMMITS_ALONE = "--filter=tree:0"
 _NO_FILES = "--filter=blob:none"
@@ -76,10 +77,12 @@ class Mirror(Repository):
             return False
         # git would fetch a missing commit by itself, but with every tree of its history.
         lookup = ("rev-list", "--no-walk", "--missing=allow-any", "--ignore-missing", sha, "--")
-        if not self.text(*lookup):
-            self.attempt(*_FETCH, _COMMITS_ALONE, "origin", sha)
-            return self.commit_id(sha) is not None
-        return True
+        if self.text(*lookup):
+            return True
+        done = self.attempt(*_FETCH, _COMMITS_ALONE, "origin", sha)
+        if done.returncode and not _NO_SUCH_OBJECT.search(done.stderr):
+            raise self.failure("fetch", done.stderr)  # A fetch that broke off is no answer.
+        return not done.returncode and self.commit_id(sha) is not None
 
     def holds(self, commit: str, path: str, content: bytes | None) -> bool:
         """Whether the file has exactly this content, or for None is absent. It is not downloaded."""

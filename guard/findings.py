@@ -139,9 +139,9 @@ def _weakened_by_repair(
     """
     gates = [gate for gate in turned_on(STATIC_GATES, policy) if gate.name == "test_integrity"]
     failed = [request.marker.commit for request in snapshot.attempts.requests if request.marker.by_job]
-    if not (gates and failed) or failed[0] == snapshot.head or not state.mirror.obtain(failed[0]):
+    if not (gates and failed) or failed[0] == snapshot.head:
         return []
-    before = state.mirror.merged(change.diff.base.id, failed[0])
+    before = state.mirror.merged(change.diff.base.id, failed[0]) if state.mirror.obtain(failed[0]) else None
     repair = replace(change, is_repair=True)
     whole = run_gate(gates[0], repair, policy)
     if before is None or before.conflicts:

@@ -58,7 +58,7 @@ class Guard:
             snapshot = read_snapshot(self.state, mr)
             is_stale = False
             if decide(snapshot, self.state.policy).codes <= _ONLY_GITLAB:
-                is_stale = readings_left > 0 and self._is_stale()
+                is_stale = readings_left > 0 and self._is_stale(readings_left)
                 snapshot = snapshot if is_stale else self._settled(with_last_look(self.state, snapshot))
             self._state_is_used |= snapshot.landing is not None
             if not is_stale and (judgement := self._decide_and_act(snapshot, readings_left)):
@@ -85,12 +85,13 @@ class Guard:
     def _refresh(self) -> None:
         self.state, self._state_is_used = self.state.fresh(), False
 
-    def _is_stale(self) -> bool:
+    def _is_stale(self, readings_left: int) -> bool:
         """A merge rests neither on what was read for an earlier verdict, nor on a policy older than the fetch."""
         state = self.state
         if self.writer is None or state.policy.mode is not Mode.AUTO:
             return False
-        return self._state_is_used or state.has_aged or state.policy_has_changed
+        has_aged = state.has_aged and _is_patient(readings_left)
+        return self._state_is_used or has_aged or state.policy_has_changed
 
     def _settled(self, snapshot: Snapshot) -> Snapshot:
         mr = snapshot.mr
@@ -129,7 +130,7 @@ class Guard:
         if decision.codes <= {"gitlab.checking"} and readings_left and publisher.resolve_own_threads():
             return None
         if decision.verdict is Verdict.MERGE:
-            outcome = land(self.state, publisher, decision, patient=readings_left > 2)
+            outcome = land(self.state, publisher, decision, patient=_is_patient(readings_left))
             if isinstance(outcome, Changed):
                 return None
             if isinstance(outcome, Merged):
@@ -194,6 +195,11 @@ class Guard:
         ):
             return False
         return state.mirror.contains(last.after or "", state.tips[mr.target_branch])
+
+
+def _is_patient(readings_left: int) -> bool:
+    """A reading that needs more calls than a minute allows always has to wait, and must still come to an end."""
+    return readings_left > 2
 
 
 def _rebase(rebaser: HealWriter, mr: MergeRequest) -> MergeRequest:

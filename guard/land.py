@@ -46,7 +46,7 @@ def settled(state: ProjectState, iid: int) -> MergeRequest:
 def land(
     state: ProjectState, publisher: Publisher, decision: Decision, *, patient: bool
 ) -> Merged | Changed | Decision:
-    """A `Decision` means that GitLab did not take it, and says why. If `patient`, a rate limit is sat out."""
+    """A `Decision` means that GitLab did not take it, and says why. If `patient`, a long wait ends in a new reading."""
     judged = publisher.snapshot.mr
     if judged.is_draft:
         # Recorded first, so that whoever runs next can put the draft back if this run is killed.
@@ -56,7 +56,7 @@ def land(
     publisher.write_verdict(decision)
     publisher.update(decision, title=without_draft_prefix(judged) if judged.is_draft else None)
     current = settled(state, judged.iid)
-    if _has_changed(state, publisher, current):
+    if (patient and state.has_aged) or _has_changed(state, publisher, current):
         return Changed()
     publisher.see(current)
     if current.detailed_merge_status != "mergeable":
@@ -71,15 +71,19 @@ def _has_changed(state: ProjectState, publisher: Publisher, current: MergeReques
         snapshot.mr, user_notes_count=snapshot.mr.user_notes_count + publisher.notes_posted
     )
     assert snapshot.landing
+    # The policy is on the default branch, whatever the target is.
+    tips = {
+        state.default_branch: state.tips.get(state.default_branch),
+        current.target_branch: snapshot.landing.target_tip,
+        current.source_branch: snapshot.head,
+    }
     return (
         _essentials(current) != _essentials(expected)
         or (
             bool(snapshot.approvers)
             and not set(snapshot.approvers) <= set(state.reader.approvers(current.iid))
         )
-        or state.mirror.tips_on_server(current.target_branch, current.source_branch)
-        != [snapshot.landing.target_tip, snapshot.head]
-        or state.has_aged
+        or state.mirror.tips_on_server(*tips) != list(tips.values())
     )
 
 

@@ -17,8 +17,9 @@ from guard.decide import MOST_REASONS_RECORDED, Decision, decide
 from guard.findings import read_findings
 from guard.read import read_basics, read_landing, with_people, with_project
 from guard.snapshot import Snapshot
+from ledger.answers import rejected_names
 from ledger.markers import Judged
-from ledger.pipelines import retargeted_at
+from ledger.pipelines import FINISHED, retargeted_at
 from ledger.pushes import Whose
 from ledger.read.pipelines import stamp
 from ledger.read.project import VERDICT_LABEL, ProjectState
@@ -40,7 +41,9 @@ def stamped(decision: Decision, policy: Policy) -> Judged:
     if not snapshot.runs or len(snapshot.runs) > 1:
         return record
     [run] = snapshot.runs
-    is_simple = not (run.triggers or snapshot.target.repairs or snapshot.revert)
+    # Behind a posted status, a job can end without touching its pipeline.
+    hides_a_job = run.pipeline.status == "success" and any(job.status not in FINISHED for job in run.jobs)
+    is_simple = not (hides_a_job or run.triggers or snapshot.target.repairs or snapshot.revert)
     if not is_simple or decision.codes & _CAN_LAPSE_UNSEEN or len(decision.reasons) > MOST_REASONS_RECORDED:
         return record
     return structs.replace(record, pipeline=stamp(run.pipeline), setting=_setting(snapshot, policy))
@@ -62,7 +65,8 @@ def standing_decision(state: ProjectState, mr: MergeRequest) -> Decision | None:
         snapshot = structs.replace(snapshot, approvers=state.reader.approvers(mr.iid))
     snapshot = with_people(state, snapshot)
     # The gates run only where the verdict rests on them. A new finding beside other reasons can wait.
-    if record.verdict is Verdict.MERGE or not _agrees(record, snapshot, policy):
+    is_asked = record.verdict is Verdict.MERGE or rejected_names(snapshot.notes, snapshot.accounts)
+    if is_asked or not _agrees(record, snapshot, policy):
         snapshot = with_people(state, read_findings(state, snapshot, diff, trust_issues=True))
         if not _agrees(record, snapshot, policy):
             return None
@@ -82,7 +86,14 @@ def _may_stand(record: Judged, snapshot: Snapshot, state: ProjectState) -> bool:
         and (snapshot.mr.is_draft or snapshot.mr.detailed_merge_status == "mergeable")
         and snapshot.mr.updated_at <= (note.updated_at or note.created_at) + _OWN_WRITES
         and not state.may_have_label(state.policy.freeze.label)
+        and _has_no_later_pipeline(snapshot.mr, state)
     )
+
+
+def _has_no_later_pipeline(mr: MergeRequest, state: ProjectState) -> bool:
+    """One on the branch does not replace `head_pipeline`."""
+    assert mr.head_pipeline
+    return all(each.id <= mr.head_pipeline.id for each in state.reader.merge_request_pipelines(mr.iid))
 
 
 def _agrees(record: Judged, snapshot: Snapshot, policy: Policy) -> bool:

@@ -79,14 +79,13 @@ class Sweep:
             glance = None  # It would gain no time, and a project with work to do is read twice.
         pending: list[tuple[Access, set[int]]] = []
         ahead: deque[tuple[Access, ExitStack, Future[set[int]] | None]] = deque()
-        with ExitStack() as kept, ThreadPoolExecutor(_READERS) as readers:
+        with ExitStack() as kept, _readers() as readers:
             while projects or ahead:
                 while projects and len(ahead) < (2 * _READERS if glance else 1):
                     stack = kept.enter_context(ExitStack())
                     access = self._access(projects.popleft(), stack)
-                    ahead.append(
-                        (access, stack, readers.submit(glance, ProjectState(access)) if glance else None)
-                    )
+                    glanced = readers.submit(self._glance, glance, access) if glance else None
+                    ahead.append((access, stack, glanced))
                 access, stack, glanced = ahead.popleft()
                 if glanced and not glanced.exception():
                     again = glanced.result()
@@ -174,6 +173,10 @@ class Sweep:
             calls_a_second = 1 if server.calls_are_scarce else 4
             seconds = max(_POLL_SECONDS, (server.calls - calls_before) / calls_a_second)
 
+    def _glance(self, glance: Glance, access: Access) -> set[int]:
+        self.server.transport.leave_room()
+        return glance(ProjectState(access))
+
     def _visit(self, visit: Visit, access: Access, iids: set[int] | None) -> set[int]:
         if iids is None:
             self.server.transport.leave_room()
@@ -210,6 +213,16 @@ def usable(projects: Iterable[Project]) -> list[Project]:
     """Each once, without those in which nothing can merge."""
     alive = (each for each in projects if each.default_branch and not (each.archived or each.empty_repo))
     return list({each.id: each for each in alive if each.merge_requests_enabled}.values())
+
+
+@contextmanager
+def _readers() -> Iterator[ThreadPoolExecutor]:
+    """A run that ends early does not wait for the glances that have not begun."""
+    readers = ThreadPoolExecutor(_READERS)
+    try:
+        yield readers
+    finally:
+        readers.shutdown(cancel_futures=True)
 
 
 def _is_running(access: Access, iid: int) -> bool:

@@ -125,6 +125,7 @@ class _Job:
 
 def _subjects(healer: Healer) -> Iterator[tuple[int | str | None, Iterator[Result]]]:
     for mr in healer.state.open_merge_requests:
+        healer.state.access.server.transport.leave_room()
         yield mr.iid, healer.merge_request(mr, is_listed=True)
     yield None, healer.tidy()
     for branch, owner in healer.branches().items():

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from mergeguard.turns import in_turn
+from sandbox import Job
 from sandbox.rate_limit import RateLimit
 from tests.support.team import HOLD, MERGE, VERDICT, failing
 
@@ -108,4 +109,24 @@ def test_waiting_out_the_quiet_period_stays_within_the_rate_limit(team):
     mr = team.agent.open_merge_request("feature", "Draft: Add a feature")
     team.gitlab.rate_limit = RateLimit(100)
     assert team.guard(mr, "--wait", 150, writes=[*VERDICT, *MERGE]).only["merged"]
+    assert all(request.status != 429 for request in team.gitlab.requests)
+
+
+def test_a_reading_that_needs_more_than_a_minutes_calls_still_merges(team):
+    children = [Job(f"part{number}", bridge=True, downstream=[Job("deep")]) for number in range(10)]
+    mr = team.agent_opens(jobs=[Job("test"), *children])
+    team.gitlab.rate_limit = RateLimit(20)
+    assert team.guard(mr, writes=None).only["merged"]
+
+
+@pytest.mark.parametrize("job", ["merge-guard", "request-fix"])
+def test_projects_that_are_read_at_once_also_leave_room(team, job):
+    add_projects(team, 12)
+    team.gitlab.rate_limit, clock = RateLimit(600), team.gitlab.clock
+    clock.advance(seconds=60 - clock.now().second)
+    began = clock.now()
+    for bot in (team.merge_bot, team.heal_bot) * 570:
+        team.gitlab.rate_limit.count(bot.token, began)
+    team.run(job, *GROUP)
+    assert clock.now() - began > timedelta(seconds=55)
     assert all(request.status != 429 for request in team.gitlab.requests)

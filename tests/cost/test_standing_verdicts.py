@@ -54,7 +54,7 @@ def advised(team):
         (labelled, HOLD, 2),
         (unapproved, HOLD, 2),
         (with_an_extra, HOLD, 3),
-        (advised, VERDICT, 3),
+        (advised, VERDICT, 4),
     ],
 )
 def test_a_verdict_stands_while_others_work_moves_the_target(team, story, writes, calls):
@@ -164,3 +164,31 @@ def test_a_pipeline_that_was_touched_to_no_effect_causes_no_write(team):
     team.guard(writes=VERDICT)
     mr.pipelines[-1].job("test").status = "running"
     assert team.guard().outcome == ("wait", "pipeline.running")
+
+
+def test_a_person_who_wants_something_removed_is_heard_though_no_finding_is_on_record(team):
+    team.set_policy(approval={"always": True})
+    issue = team.person.open_issue("Align the totals", "Pad them with left-pad.")
+    mr = team.agent_opens(LEFT_PAD, description=f"Closes {issue.reference}")
+    assert team.guard(writes=HOLD).outcome == ("hold", "approval.missing")
+    team.person.comment(mr, "mergeguard remove left-pad")
+    assert team.guard(writes=VERDICT).outcome == ("refuse", "answer.remove", "approval.missing")
+
+
+def test_advice_to_merge_does_not_outlast_a_second_pipeline_that_fails(team):
+    mr = advised(team)
+    team.guard(writes=VERDICT)
+    team.project.add_pipeline(mr, [failing()], source="web", user=team.person_user)
+    assert team.guard(writes=VERDICT).outcome == ("refuse", "pipeline.job_failed")
+
+
+def test_a_job_behind_a_posted_status_is_seen_to_end(team):
+    """GitLab saves a pipeline only when its status changes."""
+    mr = team.agent_opens(jobs=[Job("test"), Job("slow", "running")])
+    pipeline = mr.pipelines[-1]
+    slow = pipeline.job("slow")
+    team.project.add_commit_status(team.agent_user, mr.sha, "slow", "success")
+    assert team.guard(writes=VERDICT).outcome == ("wait", "pipeline.running")
+    untouched = pipeline.updated_at
+    slow.status, pipeline.updated_at = "success", untouched
+    assert team.guard(writes=MERGE).only["merged"]

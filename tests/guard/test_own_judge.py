@@ -90,3 +90,11 @@ def test_awkward_paths_are_seen_and_stay_text(team):
     assert refused_paths(team, mr) == paths
     assert not team.notes(mr, "judged")[0].mentions
     team.guard(mr)
+
+
+def test_a_policy_switched_off_while_a_merge_into_another_branch_is_judged_stops_it(team):
+    team.set_policy(target_branches=["main", "release"])
+    team.person.push("release", start="main")
+    mr = team.agent_opens(target="release")
+    team.gitlab.before("GET", "/closes_issues$", lambda: team.set_policy(mode="advise"))
+    assert not team.guard(mr, writes=None).only["merged"]

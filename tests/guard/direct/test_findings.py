@@ -232,9 +232,17 @@ def test_if_the_failed_commit_no_longer_merges_the_whole_change_is_the_repair(be
     assert bench.found(asked()) == [("own", Outcome.FAIL)]
 
 
+def test_where_the_commit_that_failed_is_gone_the_whole_change_is_judged_as_a_repair(bench):
+    bench.scripts["test_integrity"] = lambda change: (
+        [finding("own", Outcome.FAIL)] if change.is_repair else []
+    )
+
+    assert bench.found(asked("lost")) == [("own", Outcome.FAIL)]
+
+
 @pytest.mark.parametrize(
     ("request_note", "level"),
-    [(asked(by_job=False), "block"), (asked(HEAD), "block"), (asked("lost"), "block"), (asked(), "off")],
+    [(asked(by_job=False), "block"), (asked(HEAD), "block"), (asked(), "off")],
 )
 def test_there_is_no_repair_to_compare_without_an_earlier_commit_whose_job_failed(bench, request_note, level):
     bench.git.commit(OLDER, TIP)

@@ -205,14 +205,14 @@ def test_what_keeps_changing_waits_after_five_readings(shop):
     assert (shop.git.fetches, "merge" in shop.wrote) == (5, False)
 
 
-def test_facts_that_keep_ageing_end_the_same_way(shop):
+def test_facts_that_keep_ageing_are_read_three_times_and_then_used(shop):
     def slow_labels():
         shop.seconds_waited += 60
         return []
 
     shop.replies["labels"] = slow_labels
 
-    assert (judge(shop).decision.codes, shop.wrote) == ({"mr.changing"}, ["judged", "label"])
+    assert (judge(shop).merged, shop.git.fetches) == (True, 3)
 
 
 def test_a_rate_limit_on_the_merge_is_sat_out_twice(shop):
