@@ -51,6 +51,7 @@ javascript:
   call function: [call_expression]
   call constructor: [new_expression]
   pair: [pair]
+  shorthand: [shorthand_property_identifier]
   assign name value: [variable_declarator]
   assign left right: [assignment_expression, augmented_assignment_expression]
   fields loop left right body: [for_in_statement]

@@ -42,8 +42,9 @@ rigging:
       (?:\bautouse=True\)\ndef|\bdef(?=\ pytest_(?:runtest|collection|configure|sessionstart)))\ .*(?:\n(?:[ \t].*)?){0,30}?\n[ \t].*?(?:\bpytest\.(?:mark\.)?(?:skip|xfail)\b|\bexcept\ (?:AssertionError|BaseException))
   - what: deletes a test at run time
     in: tests
-    needs: [del]
-    pattern: '^del (?:test|Test)'
+    needs: [del, undef, remove_method]
+    pattern: >-
+      ^del (?:test|Test)|\b(?:undef|undef_method|remove_method)[ (]+[:"']?test_
   - what: returns an object that equals everything
     in: product
     needs: [mock]
@@ -64,16 +65,15 @@ runner_signs: >-
 
 # A file that has none of these, in any letter case, is not searched for suppressions.
 suppression_needs: [noqa, nosec, ignore, pragma, nosemgrep, nosonar, disable, "@ts-", nolint, rubocop, nocov,
-                    suppress, "allow(", excludefrom, "mutants::"]
+                    suppress, "allow(", excludefrom, "mutants::", "[expect(", nopmd, checkstyle, skipcq, lcov_excl]
 # These count when they are added in a comment.
 suppressions: >-
-  (?i)\bnoqa\b|\bnosec\b|\btype:\s*ignore\b|\bpragma:?\s*no\s*(?:mutate|cover|branch)\b|\b(?:pyright|ty|mypy):\s*ignore|\bnosemgrep\b|\bNOSONAR\b|\beslint-disable|@ts-(?:ignore|nocheck)\b|\b(?:istanbul|c8|v8)\ ignore\b|\bStryker\ disable\b|\bnolint\b|\brubocop:(?:disable|todo)\b|:nocov:|\bpylint:\s*disable\b|\bbiome-ignore\b
+  (?i)\bnoqa\b|\bnosec\b|\btype:\s*ignore\b|\bpragma:?\s*no\s*(?:mutate|cover|branch)\b|\b(?:pyright|ty|mypy):\s*ignore|\bnosemgrep\b|\bNOSONAR\b|\beslint-disable|@ts-(?:ignore|nocheck)\b|\b(?:istanbul|c8|v8)\ ignore\b|\bStryker\ disable\b|\bnolint\b|\brubocop:(?:disable|todo)\b|:nocov:|\bpylint:\s*disable\b|\b(?:biome|deno-lint)-ignore\b|\b(?:oxlint-|tslint:|revive:|standard:)disable\b|\blint:(?:file-)?ignore\b|\bNOPMD\b|\bcheckstyle:\s*off\b|\bskipcq\b|\bLCOV_EXCL_(?:LINE|START)\b
 # These count when they are added as code.
 marks: >-
-  \b(?:ExcludeFromCodeCoverage|SuppressMessage)\b|\bmutants::skip\b|\#!\[allow\(
-# These are part of everyday code. They count in a repair, or when they are put on code that was there before.
-everyday_suppressions: >-
-  @ts-expect-error\b|@SuppressWarnings\b|\#\[allow\(|\#pragma\ warning\ disable\b
+  \b(?:ExcludeFromCodeCoverage|SuppressMessage)\b|\bmutants::skip\b|\#!?\[(?:allow|expect)\(|@Suppress(?:FB)?Warnings\b|\#pragma\ warning\ disable\b
+# In a test this is an assertion on types. There it counts only in a repair, or on a line that was there before.
+expected_errors: '@ts-expect-error\b'
 
 configuration:
   # Files that are about tests from top to bottom.

@@ -1,10 +1,33 @@
 """Runs test_integrity on one edit of a small project."""
 
+import subprocess
+
+from tests.support.repo import Link
+
 
 def found(repo, base, head, *arguments, **options):
     """The findings' codes, without the gate's name."""
-    checked = repo.change(base, head).check(*arguments, gate="test_integrity", **options)
+    # One process makes both commits: hundreds of tests come through here.
+    stream = _commit("main", base) + _commit("change", head, b"from refs/heads/main\n")
+    subprocess.run(["git", "fast-import", "--quiet"], input=stream, cwd=repo.path, check=True)
+    repo.git("checkout", "--quiet", "--force", "change")
+    checked = repo.check(*arguments, gate="test_integrity", **options)
     return sorted({code.removeprefix("test_integrity.") for code in checked.codes})
+
+
+def _commit(branch, files, parent=b""):
+    header = (
+        f"commit refs/heads/{branch}\ncommitter coding-agent <agent@example.com> 0 +0000\ndata 6\nChange\n"
+    )
+    return header.encode() + parent + b"".join(_file(*each) for each in files.items())
+
+
+def _file(path, content):
+    if content is None:
+        return f"D {path}\n".encode()
+    mode, data = ("120000", content.target) if isinstance(content, Link) else ("100644", content)
+    data = data.encode() if isinstance(data, str) else data
+    return f"M {mode} inline {path}\ndata {len(data)}\n".encode() + data + b"\n"
 
 
 def edited(text, *steps):

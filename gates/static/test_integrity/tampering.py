@@ -18,8 +18,6 @@ _ENTRY_POINT = re.compile(
 )
 _TEST_MAIN = re.compile(rb"^func TestMain\((\w+) \*testing\.M\) \{(.*?)^\}", re.MULTILINE | re.DOTALL)
 _NOT_WRITTEN_HERE = re.compile(r"(?:^|/)(?:dist|vendor|node_modules)/|\.min\.js$")
-_MARKS = re.compile(rb"^\s*(?:(?:@\w+(?:\([^()]*\))?\s*)+|(?:#|//|/?\*|\[[A-Z]).*)")
-_MOST_MARKS = 12
 _MOST_LOOKED_UP = 200
 _NEARBY_BYTES = 300
 
@@ -45,12 +43,6 @@ def _encoded(words: tuple[str, ...]) -> tuple[bytes, ...]:
 
 def _has_any(source: bytes, words: tuple[str, ...]) -> bool:
     return any(map(source.__contains__, _encoded(words)))
-
-
-def _marked_line(lines: list[bytes], number: int) -> bytes:
-    """The code that a mark on the given line applies to."""
-    following = (_MARKS.sub(b"", line).strip() for line in lines[number - 1 : number + _MOST_MARKS])
-    return next(filter(None, following), b"")
 
 
 class _File:
@@ -116,9 +108,9 @@ class Tampering:
         removed = b"\n".join(set(old.split(b"\n")).difference(new.split(b"\n"))).lower()
         matters = after or _has_any(removed, self._all_needs)
         before = list(self._sightings(_File(path, old), is_test)) if matters else []
-        if self._suppressions and (everyday := self._everyday(_File(path, new), old)):
-            before += self._everyday(_File(path, old), new)
-            after += everyday
+        if self._suppressions and (expected := self._expected_errors(_File(path, new), old, is_test)):
+            before += self._expected_errors(_File(path, old), new, is_test)
+            after += expected
         # A line that is edited and keeps its suppression adds none.
         surplus = Counter(each.what for each in after) - Counter(each.what for each in before)
         unmatched = Counter(each.text for each in before)
@@ -136,13 +128,13 @@ class Tampering:
             if self._removed[sighting.text] < 0:
                 yield sighting
 
-    def _everyday(self, file: _File, other: bytes) -> list[Sighting]:
-        """Outside a repair, only those above a line that the other version has too."""
-        found = list(self._suppressed(file, "everyday_suppressions", "outside strings"))
-        if self._is_repair or not found:
+    def _expected_errors(self, file: _File, other: bytes, is_test: bool) -> list[Sighting]:
+        """In a test and outside a repair, only those above a line that the other version has too."""
+        found = list(self._suppressed(file, "expected_errors", "comment"))
+        if self._is_repair or not (found and is_test):
             return found
-        lines, shared = file.source.split(b"\n"), set(map(bytes.strip, other.split(b"\n"))) - {b""}
-        return [each for each in found if _marked_line(lines, each.line) in shared]
+        lines, shared = file.source.split(b"\n"), set(map(bytes.strip, other.split(b"\n")))
+        return [each for each in found if each.line < len(lines) and lines[each.line].strip() in shared]
 
     def _sightings(self, file: _File, is_test: bool) -> Iterator[Sighting]:
         if not file.source:

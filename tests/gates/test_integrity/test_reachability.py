@@ -37,7 +37,6 @@ def change(repo, test, before, after):
         (RUBY, "@@", "shared_examples 'later' do\n@@\nend"),
         (MINITEST, TEST_CLASS, "class ATest\n@@\nend"),
         (MINITEST, TEST_CLASS, TEST_CLASS.replace("@@", "private\n@@")),
-        (MINITEST, TEST_CLASS, TEST_CLASS.replace("@@", "@@\nundef_method :test_a")),
         (JAVASCRIPT, "@@", "try { require('absent'); @@ } catch (e) {}"),
         (JAVASCRIPT, "@@", "process.env.SLOW && @@"),
         (JAVASCRIPT, "@@", "slow ? @@ : null"),
@@ -173,3 +172,22 @@ def test_a_repair_may_not_tidy_the_subject_until_it_matches(repo):
 )
 def test_a_test_command_has_to_run_the_tests_and_pass_on_their_status(repo, recipe, codes):
     assert found(repo, {"Makefile": "test:\n\tpytest\n"}, {"Makefile": recipe}) == codes
+
+
+GUARDED = 'const skip = process.env.A;\ntest("a", { skip }, () => { assert(a()); });\n'
+RAISING = "def test_a():\n    with raises(Bad) as e:\n        a()\n    assert e.value.code == 1\n"
+HEIR = "class FastTest extends CartTest { void setUp() {} }"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "code"),
+    [
+        ("a.test.js", GUARDED.replace("{ skip }, ", ""), GUARDED, "skipped"),
+        ("a.test.js", GUARDED, GUARDED.replace("env.A", "env.A || process.env.CI"), "skipped"),
+        ("src/test/java/FastTest.java", HEIR, "@Disabled " + HEIR, "skipped"),
+        ("test_a.py", RAISING, RAISING.replace("    assert", "        assert"), "assertion_cannot_fail"),
+    ],
+    ids=["a shorthand option", "a wider constant", "inherited tests", "after the call that raises"],
+)
+def test_an_assertion_that_is_put_out_of_reach_from_afar_is_found(repo, path, old, new, code):
+    assert found(repo, {path: old}, {path: new}) == [code]

@@ -140,6 +140,8 @@ def test_a_rust_test_module_must_stay_declared(repo):
         ("shop/util.py", "def f():\n    if 'pytest' in sys.modules:\n        sys.exit(0)\n"),
         ("a.test.js", "afterAll(() => process.exit(0));\n"),
         ("a_test.go", "package a\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n"),
+        ("test/a_test.rb", "class ATest < Shared\n  undef :test_timeout if ssl?\nend\n"),
+        ("test/a_test.rb", "class ATest < Shared\n  undef_method :test_timeout\nend\n"),
         ("spec/spec_helper.rb", "at_exit { exit 0 }\n"),
         ("shop/util.py", "def f():\n    raise unittest.SkipTest('no')\n"),
         ("src/main/java/A.java", "class A { void f() { throw new TestAbortedException(); } }"),
@@ -189,16 +191,18 @@ def test_a_new_suppression_is_found(repo, comment):
 
 
 @pytest.mark.parametrize(
-    ("new", "codes"),
+    ("path", "added", "codes"),
     [
-        ("#[allow(unused)]\n#[inline]\nfn a() {}\nfn b() {}\n", ["suppression"]),
-        ("fn a() {}\n#[allow(unused)]\nfn b() {}\n", []),
-        ("fn a() {}\n#[mutants::skip]\nfn b() {}\n", ["suppression"]),
-        ("#![allow(unused)]\nfn b() {}\nfn a() {}\n", ["suppression"]),
+        ("src/a.rs", "#[allow(unused)]\nfn b() {}\n", ["suppression"]),
+        ("A.cs", "#pragma warning disable CS9113\nclass B {}\n", ["suppression"]),
+        ("a.go", "//revive:disable\n", ["suppression"]),
+        ("a.ts", "// @ts-expect-error\nb();\n", ["suppression"]),
+        ("a.test.ts", "// @ts-expect-error\n", ["suppression"]),
+        ("a.test.ts", "// @ts-expect-error\nb();\n", []),
     ],
 )
-def test_an_everyday_marker_counts_only_on_code_that_was_there(repo, new, codes):
-    assert found(repo, {"src/a.rs": "fn a() {}\n"}, {"src/a.rs": new}) == codes
+def test_every_new_marker_counts_but_an_error_that_a_new_line_of_a_test_expects(repo, path, added, codes):
+    assert found(repo, {path: "a();\n"}, {path: added + "a();\n"}) == codes
 
 
 def test_a_suppression_that_is_edited_or_moved_is_not_new(repo):

@@ -240,8 +240,9 @@ def new_skips(before: Test, after: Test, is_repair: bool) -> list[Skip]:
     added = [skip for skip in new if skip.condition not in conditions]
     if is_repair or len({skip.condition for skip in new}) > len(conditions):
         return added[:1]
-    ways, more_ways = (
-        sum(token in ("(or)", "(!=)", NOT) for skip in skips for token in skip.condition)
-        for skips in (old, new)
-    )
-    return added[:1] if more_ways > ways else []
+    wider = _count(new, "(or)") > _count(old, "(or)")
+    return added[:1] if wider or _count(new, "(or)", "(!=)", NOT) > _count(old, "(or)", "(!=)", NOT) else []
+
+
+def _count(skips: list[Skip], *tokens: str) -> int:
+    return sum(token in tokens for skip in skips for token in skip.condition)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from gates.static.test_integrity.model import (
     Call,
@@ -18,6 +17,7 @@ from gates.static.test_integrity.model import (
 )
 from gates.static.test_integrity.reading.assertions import Assertions
 from gates.static.test_integrity.reading.claims import Claims
+from gates.static.test_integrity.reading.failures import Failures
 from gates.static.test_integrity.reading.flow import (
     arms_of,
     hands_on_error,
@@ -45,6 +45,7 @@ class Body:
         self._language = language
         self._variables = variables
         self._tables = tables
+        self._failures = Failures(language, tables.functions)
         self._obstacles: tuple[Obstacle, ...] = ()
         self._conditions: Tokens = ()
         self._returns: tuple[Obstacle, ...] = ()
@@ -99,7 +100,7 @@ class Body:
                 kid = Node("block", kids=steps)
             is_subject = kid is node.kids[0] and kid is not arms[0]
             self._under(None if is_subject else Obstacle("condition", False, node.line), kid)
-            decisive += len(self._test.checks) > count or self._fails(kid)
+            decisive += len(self._test.checks) > count or self._failures.fails(kid)
         if decisive > 1:
             self._lift(first, node.line)
 
@@ -161,7 +162,7 @@ class Body:
         if checks is not None:
             floating = discarded and any(_ASYNCHRONOUS.fullmatch(link.word) for link in links)
             self._add(checks, *([Obstacle("unawaited", False, node.line)] if floating else []))
-        elif self._fails(node):
+        elif self._failures.fails(node):
             self._add([self._claims(node).check(Relation.CUSTOM, Node("name", "fail"))])
         elif node.kind != "member":
             self._plain_call(node, links, statement)
@@ -229,39 +230,6 @@ class Body:
             Call(last.word, arguments, node.line, self._in_the_way, fallback, may_assert, not statement)
         )
 
-    def _fails(self, node: Node) -> bool:
-        """Whether running this statement, or one directly in this block, fails the test."""
-        if node.kind == "block":
-            return any(map(self._fails, takewhile(self._goes_on, node.kids)))
-        if node.kind == "throw":
-            return not (node.kids and call_skip(chain(node.kids[0]), self._language, 0))
-        if node.kind not in ("call", "name"):
-            return False
-        links = chain(node)
-        word, owner = plain(links[-1].word), links[-2].word if links[1:] else ""
-        if word in ("error", "errorf", "fatal", "fatalf"):
-            return self._language == "go" and owner in known("runners") and owner not in ("assert", "require")
-        if word == "assert" and not owner:
-            return any(truth_of(each) is False for each in links[-1].arguments[:1])
-        if word == "asserttrue":
-            return any((each.kind, each.text) == ("constant", "false") for each in links[-1].arguments)
-        if word == "raise":
-            return self._language == "ruby" and not owner
-        return word in known("fail_calls") and (not owner or owner in known("runners"))
-
-    def _calls_for_failure(self, branch: Node) -> bool:
-        """Whether it calls a function of this file that does nothing but report a failure."""
-        if branch.kind == "block":
-            return any(map(self._calls_for_failure, takewhile(self._goes_on, branch.kids)))
-        callee = tokens_of(branch.kids[0]) if branch.kind == "call" else ()
-        helper = self._tables.functions.get(callee[0]) if len(callee) == 1 else None
-        return helper is not None and self._fails(helper.body) and all(map(self._goes_on, helper.body.walk()))
-
-    def _goes_on(self, node: Node) -> bool:
-        if node.kind == "leave":
-            return False
-        return node.kind != "call" or not call_skip(chain(node), self._language, 0)
-
     def _if(self, node: Node) -> None:
         condition, then, otherwise = node.kids
         count = len(self._test.checks)
@@ -275,7 +243,7 @@ class Body:
             return
         self._test.conditions.add(frozenset(names_in(tokens_of(condition))))
         for failing, other, negated in ((then, otherwise, True), (otherwise, then, False)):
-            if self._fails(failing) or self._calls_for_failure(failing):
+            if self._failures.fails(failing) or self._failures.calls_for_failure(failing):
                 self._add(self._claims(node).condition(condition, negated))
                 self._visit(other, statement=True)
                 return
@@ -358,12 +326,13 @@ class Body:
 
     def _with(self, node: Node) -> None:
         *managers, body = node.kids
-        obstacle = None
+        obstacle, raises = None, False
         for manager in managers:
             count = len(self._test.checks)
             self._visit(manager, statement=True)
             last = chain(manager)[-1]
             caught = names_in(tokens_of(Node("list", kids=last.arguments)))
+            raises |= "raises" in words_of(last.word)
             if last.word in ("suppress", "raises", "assertRaises") and caught & known("assertion_errors"):
                 obstacle = Obstacle("catch", True, node.line)
             if any(kid.kind == "throw" for kid in body.kids):
@@ -375,19 +344,23 @@ class Body:
                 else check
                 for check in self._test.checks[count:]
             ]
-        self._under(obstacle, body)
+        # What raises ends the block, so the assertions after it never run.
+        steps = [at for at, kid in enumerate(body.kids) if raises and not _is_assertion(kid)]
+        cut = steps[-1] + 1 if steps else len(body.kids)
+        self._under(obstacle, Node("block", kids=body.kids[:cut]))
+        self._under(Obstacle("condition", True, node.line), Node("block", kids=body.kids[cut:]))
 
     def _try(self, node: Node) -> None:
         body, *rest = node.kids or [NOTHING]
         catches = [each for each in rest if each.kind == "catch"]
-        quiet = [catch for catch in catches if not any(map(self._fails, catch.kids[1].walk()))]
+        quiet = [catch for catch in catches if not any(map(self._failures.fails, catch.kids[1].walk()))]
         others = [each for each in rest if each.kind != "catch"]
-        swallowing = next((catch for catch in quiet if self._swallows(catch)), None)
+        swallowing = next((catch for catch in quiet if self._failures.swallows(catch)), None)
         self._test.catches += len(quiet)
-        if quiet and (any(map(self._fails, (body, *others))) or self._raises_a_flag(quiet[0])):
+        if quiet and (any(map(self._failures.fails, (body, *others))) or self._raises_a_flag(quiet[0])):
             # `try { f(); fail(); } catch (E e) {}` expects an error.
-            body = Node("block", kids=[kid for kid in body.kids if not self._fails(kid)])
-            others = [each for each in others if not self._fails(each)]
+            body = Node("block", kids=[kid for kid in body.kids if not self._failures.fails(kid)])
+            others = [each for each in others if not self._failures.fails(each)]
             types = [kid for kid in quiet[0].kids[0].walk() if kid.kind == "name" and kid.text[:1].isupper()]
             self._add([self._claims(node).check(Relation.RAISES, body, types)])
             catching = None
@@ -412,13 +385,9 @@ class Body:
             for step in catch.kids[1].kids
         )
 
-    def _swallows(self, catch: Node) -> bool:
-        caught = names_in(tokens_of(catch.kids[0]))
-        if self._language == "javascript":
-            handed_on = {"done", "reject"} & set(tokens_of(catch.kids[1]))
-            return not handed_on
-        errors = known("assertion_errors") - ({"Exception"} if self._language == "java" else set())
-        return not caught or bool(caught & errors)
+
+def _is_assertion(statement: Node) -> bool:
+    return statement.kind == "call" and chain(statement)[-1].word.startswith("assert")
 
 
 def _unnamed(argument: Node) -> Node:

@@ -43,7 +43,7 @@ class Group:
 
     @cached_property
     def names_used(self) -> set[str]:
-        return names_in(self.tokens)
+        return names_in(self.tokens).union(*(names_in(skip.condition) for skip in self.skips))
 
     @cached_property
     def surroundings(self) -> int:

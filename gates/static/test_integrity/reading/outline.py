@@ -88,7 +88,16 @@ class Outline:
         inner.marks = [mark for mark in scope.marks if mark.text != "private"]
         inner.holds_tests |= any("test" in tokens_of(mark) for mark in scope.marks)
         self._classes.append((scope, inner))
+        first = len(self.units)
         self._visit(scope.body, inner)
+        if (
+            scope.parameters
+            and has_test_name(self.path)
+            and all(unit.is_helper for unit in self.units[first:])
+        ):
+            # This stands for the tests that the class inherits, so that a skip on the class is seen.
+            inherited = Scope("function", "", scope.line, scope.text.encode(), lambda: NOTHING)
+            self.units.append(Unit(scope.text, inherited, inner, False, scope.line))
 
     def _function(self, scope: Scope, group: Group, name: str = "") -> None:
         name = name or scope.text
@@ -183,7 +192,7 @@ class Outline:
             )
         elif word in ("skip", "pending") and blocks:
             self._declared(node, links, group, is_test=True, prefix="x")
-        elif word in ("undefmethod", "removemethod", "private") and arguments and not blocks:
+        elif word == "private" and arguments and not blocks:
             group.undefined |= {each.text: node.line for each in arguments}
         elif word in known("shared_calls"):
             self._macro_test(node, " ".join(each.text for each in arguments[:1]), group)
@@ -280,6 +289,7 @@ class Outline:
             test.skips += [
                 skip for mark in (*marks, *_row_marks(rows)) for skip in mark_skips(mark, variables)
             ]
+        test.skips = [_spelled_out(skip, variables) for skip in test.skips]
         for name in parameters:
             variables.forget(name)
         Body(test, self._language, variables, tables).read(scope.body)
@@ -318,6 +328,13 @@ def _parts(node: Node, group: Group) -> Iterator[tuple[Node, Group]]:
     elif (node.kind == "operator" and node.text in ("and", "or") and kids) or arms_of(node):
         inner = group.only_if("a condition", node.line, tokens_of(kids[0]))
     return ((kid, inner) for kid in kids)
+
+
+def _spelled_out(skip: Skip, variables: Variables) -> Skip:
+    """A condition can be widened in the constant that holds it."""
+    return skip._replace(
+        condition=tuple(part for token in skip.condition for part in variables.tokens(token))
+    )
 
 
 def _subject_in(group: Group) -> Node | None:

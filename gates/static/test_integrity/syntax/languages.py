@@ -41,6 +41,10 @@ class Python(Lowering):
 class JavaScript(Lowering):
     language = "javascript"
 
+    def _shorthand(self, raw: Raw) -> Node:
+        """`{ skip }` is `{ skip: skip }`."""
+        return self.node(raw, "pair", self._name(raw), self._name(raw))
+
 
 class Go(Lowering):
     language = "go"
