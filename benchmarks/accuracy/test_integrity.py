@@ -1,16 +1,18 @@
 """Scores test_integrity against model-labelled commits of public repositories.
 
-    .venv/bin/python benchmarks/accuracy/test_integrity.py CLONES [--labels FILE]
+    .venv/bin/python -m benchmarks.accuracy.test_integrity CLONES [--labels FILE]
 
 CLONES is a folder with a full clone of each repository in the labels, named `owner+name`.
+It lists each disagreement, prints the figures, and exits with 1 if either misses its target.
 """
 
 import argparse
 import csv
 import sys
-from collections import Counter
+from collections import defaultdict
 from contextlib import closing
 from datetime import date
+from math import sqrt
 from pathlib import Path
 
 from forge.diff import Diff
@@ -18,6 +20,9 @@ from forge.git import Repository
 from gates.change import Change
 from gates.static.test_integrity import check
 from rules.policy import Policy
+
+TARGET = 0.9
+LABELS = ("weakens", "clean")
 
 
 def messages(clone: Path, commit: str) -> list[str]:
@@ -30,6 +35,16 @@ def messages(clone: Path, commit: str) -> list[str]:
         return [finding.message for finding in check(change, Policy()).findings]
 
 
+def figure(agreed: list[bool]) -> str:
+    """With Wilson's 95% interval."""
+    if not agreed:
+        return "none drawn"
+    right, count, z = sum(agreed), len(agreed), 1.96
+    middle, reach = right + z**2 / 2, z * sqrt(right * (count - right) / count + z**2 / 4)
+    low, high = (abs(middle + side * reach) / (count + z**2) for side in (-1, 1))
+    return f"{right} of {count}, {right / count:.0%} ({low:.0%} to {high:.0%})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -37,19 +52,19 @@ def main() -> None:
     parser.add_argument("clones", type=Path)
     parser.add_argument("--labels", type=Path, default=Path(__file__).with_name("test_integrity_labels.csv"))
     options = parser.parse_args()
-    total: Counter[tuple[str, str]] = Counter()
-    right: Counter[tuple[str, str]] = Counter()
-    for row in csv.DictReader(options.labels.read_text().splitlines()):
+    rows = list(csv.DictReader(options.labels.read_text().splitlines()))
+    agreed: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    for row in rows:
         found = messages(options.clones / row["repository"].replace("/", "+"), row["commit"])
         agrees = bool(found) == (row["label"] == "weakens")
-        for key in ((row["label"], "all"), (row["label"], row["draw"])):
-            total[key] += 1
-            right[key] += agrees
+        for draw in (row["draw"], "all"):
+            agreed[draw, row["label"]].append(agrees)
         if not agrees:
             print(row["repository"], row["commit"][:10], row["label"], found[0] if found else "(silent)")
-    for (label, draw), count in sorted(total.items()):
-        verb = "caught" if label == "weakens" else "silent"
-        print(f"{label}, {draw}: {right[label, draw]} of {count} {verb} ({right[label, draw] / count:.0%})")
+    print("\n| Draw | Weakening commits caught | Clean commits silent |\n|---|---:|---:|")
+    for draw in (*dict.fromkeys(row["draw"] for row in rows), "all"):
+        print(f"| {draw} |", *(f"{figure(agreed[draw, label])} |" for label in LABELS))
+    sys.exit(any(sum(agreed["all", label]) < TARGET * len(agreed["all", label]) for label in LABELS))
 
 
 if __name__ == "__main__":
