@@ -22,7 +22,9 @@ from rules.text import quoted
 from rules.words import Finding
 
 _RUST_TESTS = re.compile(rb"#\[(?:\w+::)*(?:rs)?test|cfg\(test\)")
-_RUST_TEST_MODULE = re.compile(rb"^\s*(?:#\[cfg\(test\)\]\s*(?:pub )?mod (\w+)|mod (tests?));", re.MULTILINE)
+_RUST_TEST_MODULE = re.compile(
+    rb"^[ \t]*(?:#\[cfg\(test\)\]\s*(?:pub )?mod (\w+)|mod (tests?));", re.MULTILINE
+)
 _DATA_VALUE = re.compile(r""""([^"\n]*)"|([\w.+-]+)""")
 
 

@@ -22,7 +22,7 @@ _SPELLINGS = {
     "undefined": "null",
 }
 _QUOTED = re.compile(r"""[A-Za-z@$]{0,3}#*("{3}|'{3}|["'`/])(.*)\1[#a-z0-9]*""", re.DOTALL)
-_NUMBER_SUFFIX = re.compile(r"(?:[iuf](?:8|16|32|64|128|size)|[lfdmun]+)$")
+_NUMBER_SUFFIX = re.compile(r"(?:[iuf](?:8|16|32|64|128|size)|[lfdmun]{1,4})$")
 _OTHER: tuple[str, list[str]] = ("_other", [])
 _PARAMETER_NAME = ("name", "pattern", "left")
 
