@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from enum import StrEnum
 from posixpath import join
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from gates.scans import Scan, ScanError, ScanKind
 from rules.text import quoted
@@ -78,8 +78,11 @@ class ReportedFile(Struct, frozen=True, kw_only=True):
     package: str | None = None
 
 
+_Line = Annotated[int, Meta(ge=0, le=2**31)]
+
+
 class _Position(Struct):
-    line: int
+    line: _Line
     column: int = 0
 
 
@@ -116,7 +119,7 @@ class _Stryker(Struct, rename="camel"):
 class _CargoMutant(Struct):
     file: str
     span: _Span | None = None
-    line: int | None = None
+    line: _Line | None = None
     """Older versions give this in place of `span`."""
     genre: str = "mutant"
     replacement: str = ""

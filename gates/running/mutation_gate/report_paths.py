@@ -12,7 +12,7 @@ from gates.running.mutation_gate.report_formats import ReportedFile
 from rules.testfiles import is_test_path
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_PACKAGE = re.compile(rb"^\s*package\s+([\w.`]+)", re.MULTILINE)
+_PACKAGE = re.compile(rb"^[ \t]*package\s+([\w.`]+)", re.MULTILINE)
 
 
 class PathFinder:

@@ -23,7 +23,7 @@ from rules.words import Finding, GateResult, Outcome
 
 _NOTICED = (State.KILLED, State.TIMEOUT)
 _MISSED = (State.SURVIVED, State.UNCOVERED)
-_HOLDS_NO_CODE = re.compile(r"\s*(//.*|/\*.*|\*(\s.*|/)?|[\s{}()\[\];,]*)")
+_HOLDS_NO_CODE = re.compile(r"\s*+(//.*|/\*.*|\*(\s.*|/)?|[\s{}()\[\];,]*)")
 
 
 class Judged(Struct, frozen=True):
