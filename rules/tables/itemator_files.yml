@@ -2,7 +2,7 @@
 # at any depth, and a leading slash ties either to the top of the repository. `*` stays within one step.
 
 # Raise it when a change to either itemator table, or to the gate, alters what is listed.
-rules_version: 6
+rules_version: 7
 
 # Ecosystem and reader.
 manifests:

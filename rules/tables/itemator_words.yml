@@ -47,13 +47,13 @@ families:
   ci: >-
     \bci\b|\bci/cd\b|continuous\ integration|\b(gitlab|build|release|deploy(ment)?|mr|nightly)\ pipelines?\b|
     \bpipeline\ (job|stage|config\w*|definition)|\b(build|test)\ matrix\b|\b(job|step|stage)\ (to|in|from)\ the\ pipeline
-  hook: \b(git|commit|pre-?commit|pre-?push|commit-msg)[\ -]hooks?\b
+  hook: \b(git|commit|pre-?commit|pre-?push|commit-msg)[\ -]hooks?\b|\bpre-commit\ autoupdate
   agent_instructions: \b(agents?'?s?|assistant|copilot|claude|cursor|duo|codex)\ (instructions?|rules|guidelines|skills?)\b|instructions\ (for|to)\ (\w+\ )?agents
   build_output: \b(re-?build|regenerate|commit|update|check\ in)\b.{0,30}\b(dist|bundles?|minified|build\ (output|artifacts))\b
   generated: \bre-?generat|\b(remov|delet|drop|untrack|stop)\w*\b.{0,40}\bgenerated\b
   updates: >-
-    \b(updat|upgrad|bump|refresh|pin|freez)\w*\ ((?!readme|documentation|docs\ |about|list|section|for\ |on\ |with|to\ |so\ )[\w.-]+\ ){0,3}
-    (dependency\ versions|(dev-?)?dependencies|deps|gems|crates|(requirements|packages)(\W*$|\ to\ (the(ir)?\ )?latest)|go\ modules)|
+    \b(updat|upgrad|bump|refresh|pin|freez)\w*\ ((?!readme|documentation|docs\ |about|list|section|for\ |on\ |with|to\ |so\ )[\w.-]+\ |[\w.-]+,\ (and\ )?){0,3}
+    (dependency\ versions|(dev-?)?dependencies|deps|gems|crates|(requirements|packages|plugins)(\W*$|,|\ to\ (the(ir)?\ )?latest)|go\ modules)|
     \bdeps\W+(update|upgrade|bump)\ (all|everything)|\b(update|upgrade)\ (our\ |the\ |all\ )?(docs?|dev)\ (dependencies|deps)|
     \b(set|raise|lower|relax|cap)\b.{0,20}\bversions\ of\b.{0,20}\bdependencies|\bbump\ the\ \S+\ group\b|\bupdate[sd]?\ to\ (the\ )?dependencies|\b(dependenc(y|ies)|deps)\ (updates?|upgrades?|bumps?)\b|\b(npm|cargo|bundle|poetry|yarn|pnpm|composer)\ (update|upgrade|audit\ fix)\b
   pruning: \b(remov|drop|prun|delet|clean)\w*\b.{0,20}\b(unused|unneeded|unnecessary|obsolete)\ (\w+\ )?(dependenc|deps|packages|gems|crates)|go\ mod\ tidy
@@ -61,12 +61,12 @@ families:
   replacing: \b(migrat|switch|port)\w*\b.*\bto\b|\breplac
   locks: \b(updat|refresh|regenerat|sync|fix|add|commit|remov|delet|bump)\w*\b.{0,25}\block[\ -]?files?\b|\block[\ -]?file\ maintenance|go\ mod\ tidy
   version: >-
-    \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|patch|minor|major|crate|gem|app|library|dev)\ )?version(\W*$|\ (to|number|and|for|in)\b)|
+    \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|assembly|patch|minor|major|crate|gem|app|library|dev)\ )?version(\W*$|\ (to|number|and|for|in)\b)|
     \bversion\ bump|\b(build|publish|release)\ (a\ )?new\ version\W*$|^(version\ |bump\w*\ (to\ )?)?v?\d+\.\d\S*(\ release\b|$)|\b(bump|prepare|cut|tag|publish|make|start)\w*\ (for\ )?(an?\ |the\ )?(\w+\ )?release\b|\breleas\w*\W+(version\ )?v?\d|
     \(release\)|^release\W*$|next\ development\ (iteration|version)
   formatting: >-
     \b(re-?format|auto-?format|re-?indent)\w*|\b(run|apply|use|adopt|with|using)\ (the\ |a\ )?(code\ |auto-?)?(formatter|formatting|black)\b|
-    \bformat\ (all\ |the\ )*(whole\ |entire\ )?(code|codebase|sources?|files|repo\w*|project|everything|tree)\b|
+    \bformat(ted)?\ (all\ |the\ )*(whole\ |entire\ )?(code|codebase|sources?|files|repo\w*|project|everything|tree)\b|
     \b(code|fix|fixes|fixed|consistent)\ (the\ )?(formatting|style)\b(?!\ (of|for)\b)|\bformat\b.{0,40}\bwith\ `?(ruff|black|biome)|^(style|fmt|format|formatting|lint)(\(.*\))?!?(:|\W*$)|
     \b(prettier|gofmt|gofumpt|goimports|rustfmt|(cargo|go)\ fmt|(ruff|dotnet|clang|java)[\ -]format|spotless|ktlint|yapf|autopep8|pep\ ?8|rubocop\ -a|(rubocop|eslint|flake8)\ lint)|
     \b(trailing|fix|clean\ ?up|normali[sz]e|remove)\ (\w+\ )?white\ ?spaces?\b(?!\ (from|in|of)\ (?!(the\ |all\ )?(code|source|files|repo|docs|\S*[./]\w)))|\bwhite\ ?space\ (fix|clean)|\bindentation\b|
@@ -133,6 +133,12 @@ spoken_names:
   scikit-learn: [sklearn]
   tailwindcss: [tailwind]
   torch: [pytorch]
+
+# Known packages that an upgrade of the first moves, although their names do not show it.
+released_together:
+  rails: >-
+    actioncable actionmailbox actionmailer actionpack actiontext actionview activejob activemodel activerecord activestorage
+    activesupport railties
 
 # Words that any configuration holds, so sharing one with a title shows nothing.
 commonplace: >-

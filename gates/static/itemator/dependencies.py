@@ -13,6 +13,7 @@ from rules.text import quoted
 
 _NUMBER = re.compile(r"(?<![\w.+-])v?(\d+)")
 _UPDATING = re.compile(r"\b(updat|upgrad|downgrad|bump|pin)")
+_VERSION_PROPERTY = re.compile(r"^version[._-]|(?:[._-]\d+)?(?:[._-]version|Version)$")
 _GENERIC_STEMS = {
     "com",
     "org",
@@ -146,7 +147,28 @@ def is_named(difference: Difference, brief: Brief) -> bool:
 def _loose_spellings(name: str) -> list[str]:
     """Enough to point at a package that the project has. For a new one, they could name another package."""
     bare = name.partition("/")[2] if name.startswith("@") else name.rpartition(":")[2]
-    return [bare, re.sub("[-_.]", "", bare), bare.replace("-", "::")]
+    bare = _VERSION_PROPERTY.sub("", bare) or bare
+    umbrellas = table("itemator_words")["released_together"]
+    return [
+        *dict.fromkeys([bare, re.sub("[-_.]", "", bare), bare.replace("-", "::")]),
+        *(umbrella for umbrella, parts in umbrellas.items() if bare in parts.split()),
+    ]
+
+
+def _is_spelt_out(difference: Difference, brief: Brief) -> bool:
+    """A request has its name in several words, "Spring Boot" for `springboot`, or its new version and a word of it."""
+    name = _VERSION_PROPERTY.sub("", re.split("[:/]", difference.package.name)[-1]).lower()
+    words = {word for word in re.split("[-_.]", name) if len(word) > 3} - _GENERIC_STEMS
+    target = re.search(r"(?<![\d.])\d+\.\d+(\.\d+)*", difference.versions[1])
+    for clause in brief.wishes:
+        said = re.findall(r"[a-z\d]+", clause.text)
+        joined = {"".join(said[at : at + count]) for count in (2, 3) for at in range(len(said) - count + 1)}
+        has_target = target and re.search(rf"(?<![\d.]){re.escape(target[0])}(?!\.?\d)", clause.text)
+        if _UPDATING.search(clause.text) and (
+            re.sub("[-_.]", "", name) in joined or (has_target and not words.isdisjoint(said))
+        ):
+            return True
+    return False
 
 
 def _is_unwanted(name: str, brief: Brief) -> bool:
@@ -180,6 +202,7 @@ def moves_with(difference: Difference, named: set[Difference], brief: Brief) -> 
         or (difference.move is Move.REMOVED and any(one.removes for one in brief.mentions(tail)))
         or brief.names(*phrases)
         or (names_target and not named)
+        or (difference.move is Move.VERSION and _is_spelt_out(difference, brief))
     )
 
 

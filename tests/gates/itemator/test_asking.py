@@ -176,7 +176,7 @@ def test_the_report_says_what_the_description_admitted_silent_first(repo, tmp_pa
         ("dependency", "dayjs", "package.json", "named"),
         ("dependency", "left-pad", "package.json", "listed"),
     ]
-    assert (report["state"], report["unplaced"], report["rules_version"]) == ("extras", ["mail.py"], 6)
+    assert (report["state"], report["unplaced"], report["rules_version"]) == ("extras", ["mail.py"], 7)
     assert len(report["card"].split("\n")) == 2
     assert report["checker"].startswith("mergeguard ")
 
