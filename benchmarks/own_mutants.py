@@ -95,11 +95,13 @@ def measure(prefixes: list[str], workers: int, trust_cache: bool) -> dict[Mutant
             for mutant in each.mutants
             if mutant.operator != UNREACHED or not (tests.runs_at_import(mutant) or tests.covering(mutant))
         ]
-        judge = RememberingJudge(lab, tests, sources, mutants)
+        judge, known = RememberingJudge(lab, tests, sources, mutants), explained()
 
         def status(worker: Worker, mutant: Mutant) -> Status | None:
             if trust_cache and mutant.id in judge.killers:
                 return Status.KILLED
+            if trust_cache and (place(mutant), change(mutant)) in known:
+                return Status.SURVIVED
             fate = judge.fate(worker, mutant)
             judge.killers.pop(mutant.id, None)
             if fate and fate.status.is_noticed:
@@ -169,7 +171,7 @@ def main() -> int:
     parser.add_argument(
         "--quick",
         action="store_true",
-        help="take earlier kills in unchanged functions on trust: not a figure",
+        help="trust explanations, and earlier kills in unchanged functions: not a figure",
     )
     options = parser.parse_args()
     try:

@@ -140,3 +140,9 @@ def test_a_branch_names_an_issue_only_by_its_whole_number():
     branches = ["12", "duo/12-fix", "repair-12", "fix-issue-12-now", "123-fix", "112", "python-3-12"]
 
     assert [name for name in branches if branch_names(name, issue(12))] == branches[:4]
+
+
+def test_an_issue_without_an_address_is_not_named_by_another_projects_number():
+    assert not names_issue(
+        merge_request(title="Fix other/project#12"), structs.replace(issue(12), web_url="")
+    )

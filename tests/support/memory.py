@@ -147,7 +147,9 @@ class Shop:
 
     def write(self, method, path, kind, *sends, **data):
         path = path.removeprefix("/projects/9/")
-        assert "None" not in path
+        assert (
+            re.match(r"(merge_requests|issues|merge_trains/merge_requests)/\d+", path) and "None" not in path
+        )
         iid, name = int(re.search(r"\d+", path)[0]), _name(path, data)
         self.writes.append((name, path, data))
         if path in self.write_errors:

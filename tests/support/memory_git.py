@@ -10,7 +10,7 @@ class MemoryGit:
     def __init__(self):
         self.branches = {}
         self.fetches = 0
-        self.prefetched = []
+        self.prefetched, self.commands = [], []
         self._commits, self._files, self._blobs = {}, {}, {}
 
     def commit(self, name, parents, files=None, *, branch=None, email="agent@example.com", message="Change"):
@@ -60,6 +60,7 @@ class MemoryGit:
         return self._tree(self._files[commit])
 
     def merged(self, target, head):
+        self.commands.append("merge-tree")
         if (fork := self.merge_base(target, head)) is None:
             return None
         base, ours, theirs = (self._files[each] for each in (fork, target, head))
@@ -77,6 +78,7 @@ class MemoryGit:
         return name
 
     def run(self, command, *arguments):
+        self.commands.append(command)
         if command == "ls-tree":
             rows = [
                 f"100644 blob {self._blob(text)}\t{path}" for path, text in self._files[arguments[-1]].items()

@@ -298,3 +298,9 @@ def test_findings_about_one_file_have_short_keys_of_their_own(bench):
     keys = {each.content_key for each in bench.read().observations}
 
     assert [len(key) for key in keys] == [20] * 3
+
+
+def test_a_finding_that_only_a_persons_word_brought_back_is_still_the_itemators(bench):
+    bench.scripts["itemator"] = lambda change: [] if change.title else [finding()]
+
+    assert [each.gate for each in bench.read(note("mergeguard split left-pad")).observations] == ["itemator"]

@@ -168,6 +168,7 @@ def test_no_merge_rests_on_what_was_read_for_an_earlier_verdict(stands):
     shop.ran(job("test", "failed"))
 
     assert guard.judge(second).decision.codes == {"freeze.red_branch"}
+    assert "merge_requests/8/resource_state_events" not in shop.calls
 
 
 def test_after_a_merge_the_project_is_read_once_more(shop):

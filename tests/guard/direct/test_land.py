@@ -7,7 +7,7 @@ from guard.publish import Publisher
 from guard.read import read_snapshot
 from ledger.markers import Refusal
 from rules.errors import MergeguardError
-from tests.support.facts import HEAD, OLDER, approver, merge_request, note, pipeline, policy
+from tests.support.facts import HEAD, OLDER, TIP, approver, at, merge_request, note, pipeline, policy
 from tests.support.memory import NO_GATES, Shop, error
 from tests.support.snapshots import judged, snapshot
 
@@ -279,3 +279,21 @@ def test_what_the_guard_did_not_undraft_is_left_as_it_is(shop, record):
     put_draft_back(Publisher(snapshot(record=record), shop.policy, shop.merge_writer))
 
     assert shop.wrote == []
+
+
+@pytest.mark.parametrize("later", [None, pipeline(updated_at=at(30))])
+def test_only_the_head_pipelines_id_and_status_are_compared(shop, later):
+    shop.change(head_pipeline=later and pipeline())
+    shop.after_write["label"] = lambda: shop.change(head_pipeline=later)
+
+    assert landed(shop) == Merged()
+
+
+@pytest.mark.parametrize(("moved", "outcome"), [("other", Merged()), ("main", Changed())])
+def test_the_default_branch_holds_the_policy_so_it_may_not_move_under_any_merge(shop, moved, outcome):
+    shop.policy = policy(gates=NO_GATES, target_branches=["release"])
+    shop.git.branches["release"] = TIP
+    shop.change(target_branch="release")
+    shop.after_write["label"] = lambda: shop.git.branches.update({moved: OLDER})
+
+    assert landed(shop) == outcome

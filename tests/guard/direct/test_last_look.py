@@ -25,7 +25,7 @@ from tests.support.facts import (
     system_note,
 )
 from tests.support.memory import Shop
-from tests.support.snapshots import snapshot
+from tests.support.snapshots import snapshot, work
 
 DAY = 24 * 60
 FREEZE = "Mergeguard-Freeze"
@@ -170,3 +170,11 @@ def test_issues_are_read_back_to_ten_minutes_before_the_guards_last_merge(shop, 
 
     assert [each.iid for each in look(shop).last_look.unlabelled_freezes] == [12]
     assert shop.calls.count("merge_requests") == (1 if back_to > -DAY else 2)
+
+
+def test_an_open_merge_request_whose_head_it_holds_is_a_predecessor_too(shop):
+    shop.add(5, sha=OLDER)
+
+    seen = look(shop, authorship=work(commits=frozenset({OLDER})))
+
+    assert [each.iid for each in seen.last_look.predecessors] == [5]

@@ -22,6 +22,7 @@ from tests.support.facts import (
     note,
     push,
     run,
+    system_note,
     thread,
 )
 from tests.support.memory import Shop, error
@@ -244,3 +245,21 @@ def test_with_nothing_kept_or_a_merge_against_the_verdict_only_the_label_goes(sh
     tell_the_issues(shop, *records)
 
     assert shop.wrote == ["label"]
+
+
+def test_a_hand_over_does_not_repeat_an_earlier_call(shop):
+    called = marker_note(Called(since=at(5), head=HEAD, codes=("stop.label",)))
+    handed_over = marker_note(HandedOver(why=Why.GAVE_UP, commit=HEAD), HEALER, 11)
+
+    publish(shop, snapshot(called, handed_over, record=judged(Verdict.HOLD), **HELD))
+
+    assert calls(shop) == []
+
+
+@pytest.mark.parametrize(("minute", "start"), [(1, "@maintainer **Handed over**"), (0, "**Handed over**")])
+def test_the_owners_are_told_when_a_new_target_makes_an_old_push_count(shop, minute, start):
+    retargeted = system_note("changed target branch from `a` to `main`", minute=minute)
+
+    publish(shop, snapshot(retargeted, authorship=TAKEN_OVER))
+
+    assert shop.writes[-1][2]["body"].startswith(start)

@@ -98,6 +98,7 @@ def test_a_revert_brings_its_own_authorship_and_belongs_to_no_trial():
     shop.file_incident(Reverted(suspect=5, by=7))
     seen = read(shop)
     assert (seen.authorship, seen.landing.paths, seen.trials) == (seen.revert.work, ("app.py",), ())
+    assert {"bad", "undo"} in shop.git.prefetched
 
     shop.change(state="closed")
     assert read(shop).revert is None
@@ -302,3 +303,9 @@ def test_only_those_who_did_what_takes_a_person_are_looked_up(shop, seen, matter
     known = structs.replace(shop.state().accounts, people={MAINTAINER.id: 40} if matters else {})
 
     assert with_people(shop.state(), seen) == structs.replace(seen, accounts=known)
+
+
+def test_what_is_up_to_date_is_measured_by_one_comparison(shop):
+    read(shop)
+
+    assert shop.git.commands == ["diff-tree"]

@@ -80,6 +80,7 @@ def test_a_verdict_on_one_plain_pipeline_is_stamped_if_all_its_reasons_are_recor
         snapshot(runs=(run(job(), triggers=(job("child", id=2),)),)),
         snapshot(target=Target(repairs=(incident(),))),
         snapshot(revert=Revert()),
+        snapshot(runs=(run(job(), job("lint", "running", 2)),)),
         snapshot(runs=(run(job(), source="web"),)),
         snapshot(runs=(run(),)),
         snapshot(runs=(run(job(), failed_before=3),)),
@@ -136,7 +137,6 @@ def test_without_a_pipeline_or_a_verdicts_label_it_costs_no_call(fields):
     [
         lambda shop: shop.change(head_pipeline=pipeline(updated_at=at(30))),
         lambda shop: shop.change(labels=("mergeguard::refuse", "hold")),
-        lambda shop: shop.pushes.clear(),
         lambda shop: shop.git.commit(HEAD, "", {"feature.py": "1\n"}),
         lambda shop: shop.ran(job("lint", "failed")),
         lambda shop: rewrite(shop, head=OLDER),
@@ -148,7 +148,6 @@ def test_without_a_pipeline_or_a_verdicts_label_it_costs_no_call(fields):
     ids=[
         "pipeline",
         "stop",
-        "unproven",
         "unrelated",
         "setting",
         "head",
@@ -193,6 +192,15 @@ def test_where_the_guard_is_next_to_act_nothing_stands(prepare):
     recorded_verdict(shop)
 
     assert standing(shop) is None
+    assert "pipelines" not in shop.calls
+
+
+def test_nothing_stands_on_work_that_is_no_longer_proven():
+    shop = judged_shop(FAILED)
+    shop.pushes.clear()
+
+    assert standing(shop) is None
+    assert "pipelines" not in shop.calls
 
 
 def test_an_approval_is_looked_for_once_a_person_has_done_anything():
@@ -255,4 +263,34 @@ def test_a_held_finding_stands_until_it_is_answered_without_a_look_at_who_wrote_
     assert "issues/12/notes" not in shop.calls
 
     shop.say(note("mergeguard keep left-pad", MAINTAINER, 2000))
+    assert standing(shop) is None
+
+
+def test_the_setting_ignores_the_targets_tip_and_the_order_of_the_policys_keys():
+    one, other = ({"headers": dict.fromkeys(names, "1")} for names in ("ab", "ba"))
+
+    assert stamps(snapshot(), live=one) == stamps(snapshot(landing=landing(target_tip=OLDER)), live=other)
+
+
+def test_a_running_pipeline_is_stamped_since_its_end_will_show():
+    running = run(job("test", "running"), status="running")
+
+    assert stamps(snapshot(runs=(running,)))[0] == stamp(running.pipeline)
+
+
+def test_a_later_pipeline_on_the_branch_ends_the_advice_to_merge():
+    shop = judged_shop(mode="advise")
+    shop.replies["merge_requests/7/pipelines"].append(pipeline("failed", 101, source="push"))
+
+    assert standing(shop) is None
+
+
+def test_the_gates_run_again_once_a_person_wants_something_out(itemator):
+    shop, findings = itemator
+    shop.change(labels=("hold",))
+    recorded_verdict(shop)
+    findings.append(finding())
+    assert standing(shop)
+
+    shop.say(note("mergeguard remove left-pad", minute=2000))
     assert standing(shop) is None

@@ -106,3 +106,9 @@ def test_after_a_fast_forward_the_push_event_tells(shop, landing, before):
     shop.pushes.append(landing)
 
     assert tip_before(shop.state(), shop.add(state="merged", sha="second")) == before
+
+
+def test_a_fast_forward_whose_commit_is_gone_has_no_known_start(shop):
+    shop.pushes.append(push(TIP, "lost", MERGER, 2, "main"))
+
+    assert tip_before(shop.state(), shop.add(state="merged", sha="lost")) is None

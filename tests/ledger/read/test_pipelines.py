@@ -181,7 +181,7 @@ def test_pushes_are_looked_for_behind_100_other_pipelines(shop, scheduled, pushe
     for source in ["push"] * 5 + ["schedule"] * scheduled:
         shop.ran(source=source)
 
-    assert sum(each.source == "push" for each in history(shop).pipelines) == pushed
+    assert [each.source for each in history(shop).pipelines] == ["schedule"] * scheduled + ["push"] * pushed
     assert len(shop.calls) == calls
 
 
@@ -341,3 +341,60 @@ def test_it_has_passed_if_its_latest_conclusive_result_is_a_pass(shop, name):
 
     shop.ran(FAILED)
     assert not history(shop).has_passed(name)
+
+
+def test_a_watched_job_that_thirty_green_pipelines_did_not_run_is_no_longer_red(shop):
+    shop.ran(job("e2e_live", "failed"))
+    for _ in range(30):
+        shop.ran(job())
+
+    assert red(shop, "e2e_live") == {}
+
+
+def test_a_pipeline_is_green_once_each_job_that_failed_has_passed_on_a_retry(shop):
+    recovered = shop.ran(FAILED, job(id=2), status="success")
+
+    assert history(shop).health(["test"]).last_green == recovered
+
+
+def merged_results(shop, id, head=HEAD):
+    shop.replies[f"pipelines/{id}/jobs"] = [FAILED]
+    shop.replies[f"repository/commits/merged-{id}"] = CommitParents(id="merged", parent_ids=(TIP, head))
+    return pipeline("failed", id, ref=MERGE_REF, sha=f"merged-{id}")
+
+
+def test_earlier_merged_results_count_back_to_the_last_that_tested_another_head(shop):
+    heads = [HEAD, OLDER, HEAD, HEAD]
+
+    [newest] = head_runs(shop, *(merged_results(shop, id, head) for id, head in enumerate(heads, 97)))
+
+    assert (newest.pipeline.id, newest.failed_before) == (100, 1)
+
+
+def test_thirty_merged_results_are_walked(shop):
+    [newest] = head_runs(shop, *(merged_results(shop, id) for id in range(60, 101)))
+
+    assert newest.failed_before == 29
+
+
+def test_a_branch_that_is_named_like_the_merge_ref_has_no_merged_results(shop):
+    shop.replies["merge_requests/7/pipelines"] = [merged_results(shop, 100)]
+
+    assert read_head_runs(shop.state().reader, merge_request(source_branch=MERGE_REF), ()) == ()
+
+
+@pytest.mark.parametrize(("source", "count"), [("merge_request_event", 2), ("push", 0)])
+def test_a_replaced_pipeline_counts_as_often_as_one_of_its_jobs_failed(shop, source, count):
+    advisory = [job("advice", "failed", allow_failure=True)] * 3
+    shop.replies["pipelines/99/jobs"] = [FAILED, FAILED, job(), job("lint", "failed"), *advisory]
+
+    runs = head_runs(shop, pipeline("success", 99, source=source), pipeline())
+
+    assert runs[-1].failed_before == count
+
+
+def test_past_the_thirty_latest_every_earlier_pipeline_counts_as_a_failure_unread(shop):
+    [newest] = head_runs(shop, *(pipeline(id=id) for id in range(68, 101)))
+
+    assert newest.failed_before == 2
+    assert ("pipelines/70/jobs" in shop.calls, "pipelines/69/jobs" in shop.calls) == (True, False)

@@ -319,3 +319,24 @@ def test_predecessors_are_closed_merge_requests_with_a_commit_of_this_work(shop,
     )
 
     assert (numbers(found), len(shop.calls)) == ([1, 2], calls)
+
+
+def test_issues_of_the_guards_past_accounts_are_its_own_too():
+    shop = Shop(guard_accounts=[DEVELOPER.id])
+    shop.issues += [issue(1, author=HEALER), issue(2, author=DEVELOPER)]
+
+    assert numbers(shop.state().own_issues) == [1, 2]
+
+
+@pytest.mark.parametrize(("listed_since", "calls"), [(None, 1), (at(0), 1), (at(1), 2)])
+def test_it_carries_along_other_open_merge_requests_whose_head_it_holds(shop, listed_since, calls):
+    for iid, sha in {1: "commit", 2: "other", 7: "commit"}.items():
+        shop.add(iid, sha=sha, created_at=at(5), updated_at=at(0))
+    shop.add(3, sha="commit", state="closed")
+    state = shop.state()
+    if listed_since:
+        state.updated_since(listed_since)
+
+    found = state.carried_along(shop.mrs[7], work(commits=frozenset({"commit"}), began_at=at(0)))
+
+    assert (numbers(found), len(shop.calls)) == ([1], calls)

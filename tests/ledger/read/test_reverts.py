@@ -189,3 +189,16 @@ def test_it_is_not_needed_unless_the_present_tip_has_failed_for_good(shop, meanw
     found = revert(shop)
 
     assert (found.work.whose, found.is_needed) == (Whose.AGENT, False)
+
+
+def test_a_branch_with_a_history_of_its_own_is_no_revert(shop):
+    shop.git.commit("undo", "", {"app.py": "1\n"})
+
+    assert revert(shop).flaw
+
+
+def test_while_the_check_passes_no_merge_is_looked_at(shop):
+    shop.ran(PASSED, sha="bad")
+
+    assert sole_suspect(shop.state(), incident()) is None
+    assert "merge_requests" not in shop.calls

@@ -200,3 +200,33 @@ def test_an_answer_to_a_head_that_no_verdict_read_makes_the_content_new(reply, v
     )
 
     assert people.open_to_answers(seen) == {"key of old": at(since)}
+
+
+@pytest.mark.parametrize(("by", "approved"), [(DEVELOPER, False), (MAINTAINER, True)])
+def test_an_agents_own_approval_role_holds_wherever_an_approval_lifts_something(by, approved):
+    strict = policy(agent={"approval": {"role": "maintainer"}})
+
+    assert people.is_approved(snapshot(approvers=(approver(by),)), strict) is approved
+
+
+@pytest.mark.parametrize(
+    ("pushed", "answered", "since"),
+    [
+        ((6, 20), 15, 20),
+        ((5, 20), 15, 1),
+        ((10, 20), 10, 1),
+        ((10, 20), 20, 1),
+    ],
+)
+def test_a_head_is_unseen_only_after_the_verdict_and_an_answer_to_it_only_between_the_pushes(
+    pushed, answered, since
+):
+    first, second = pushed
+    seen = snapshot(
+        note("mergeguard keep old", minute=answered),
+        record=judged(open_to_answers={"key of old": at(1)}),
+        authorship=work(pushes=(push(minute=first), push(HEAD, OLDER, minute=second))),
+        observations=(observed("old"),),
+    )
+
+    assert people.open_to_answers(seen) == {"key of old": at(since)}

@@ -226,3 +226,17 @@ def test_a_pass_after_too_many_failures_needs_an_approval(top):
 @pytest.mark.parametrize("top", [retried("test", 3, "failed"), retried("lint", 0, failed_before=3)])
 def test_a_job_that_never_passed_or_an_optional_one_in_a_new_pipeline_was_not_lucky(top):
     assert said(rules.luck_was_not_farmed, ran(top)) == []
+
+
+@pytest.mark.parametrize(
+    ("hidden", "found"),
+    [
+        (job("lint", "running"), ["pipeline.running"]),
+        (job("lint", "manual"), ["pipeline.manual"]),
+        (job("lint", "canceled"), ["pipeline.canceled"]),
+        (job("lint", "running", allow_failure=True), []),
+        (job("lint", "failed"), []),
+    ],
+)
+def test_a_green_status_does_not_hide_a_job_that_has_not_run_to_its_end(hidden, found):
+    assert codes(rules.ran_to_the_end, ran(run(job(id=0), hidden))) == found
