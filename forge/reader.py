@@ -113,9 +113,12 @@ class ProjectReader:
     def closes_issues(self, iid: int) -> list[facts.Issue]:
         """Entries without a project, such as an external tracker's, are left out."""
         pages = self._http.pages(f"{self._root}/merge_requests/{iid}/closes_issues", dict[str, Any])
-        return [
-            msgspec.convert(item, facts.Issue) for page in pages for item in page if item.get("project_id")
-        ]
+        items = [item for page in pages for item in page if item.get("project_id")]
+        try:
+            return msgspec.convert(items, list[facts.Issue])
+        except msgspec.ValidationError as error:
+            cause = f"The list of the issues that !{iid} closes cannot be read: {error}."
+            raise GitLabError(cause, "The next run tries again.") from None
 
     def is_on_train(self, iid: int) -> bool:
         car = _unless(lambda: self._get(f"merge_trains/merge_requests/{iid}", facts.TrainCar), 404)

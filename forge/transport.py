@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 import gitlab
 import msgspec
@@ -27,6 +27,7 @@ TIMEOUT_SECONDS = 30.0
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 _LONGEST_PAUSE_SECONDS = 90
 _MOST_PAGES = 1_000
+_UNREADABLE = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
 _PAUSES = (0.25, 0.75, 2.25)
 _PAUSES_WHEN_THROTTLED = (1, 10, 50)
 """Together they outlast the minute for which GitLab counts."""
@@ -137,7 +138,7 @@ class Transport:
             if page := reply.headers.get("X-Next-Page"):
                 query = query | {"page": page}
             elif reply.next_link:
-                query = query | dict(parse_qsl(urlsplit(reply.next_link).query))
+                query = query | dict(parse_qsl(reply.next_link.partition("?")[2]))
             else:
                 return
         raise GitLabError(f"GET {path} has more than {_MOST_PAGES:,} pages.", "Narrow the request.")
@@ -167,7 +168,7 @@ class Transport:
             raise self._refusal(call, reply)
         try:
             return msgspec.json.decode(b"null" if reply.status == 204 else reply.body, type=kind)
-        except (msgspec.MsgspecError, UnicodeDecodeError):
+        except _UNREADABLE:
             raise LostReply(call, "the answer could not be read") from None
 
     def _read(self, path: str, query: dict[str, Any], kind: type[T]) -> tuple[T, Reply]:
@@ -193,7 +194,7 @@ class Transport:
     def _send(self, method: str, path: str, **payload: Any) -> Reply:
         self.calls += 1
         # python-gitlab would retry writes too, and sleep without a ceiling.
-        with suppress(gitlab.GitlabError):
+        with suppress(gitlab.GitlabError, RecursionError):
             self._client.http_request(
                 method, path, obey_rate_limit=False, retry_transient_errors=False, **payload
             )
@@ -215,7 +216,7 @@ class Transport:
             )
         try:
             return msgspec.json.decode(reply.body, type=kind)
-        except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+        except _UNREADABLE as error:
             raise GitLabError(f"The answer to {call} cannot be read: {error}.", self._wrong_address) from None
 
     def _wait(self, reply: Reply | None, attempt: int) -> bool:
@@ -271,7 +272,7 @@ def _allowance(headers: Mapping[str, str]) -> _Allowance | None:
 def _http_date(value: str) -> datetime | None:
     try:
         return parsedate_to_datetime(value).astimezone(UTC)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
 
 
@@ -281,7 +282,7 @@ def _message(body: bytes) -> str:
     try:
         reply = msgspec.json.decode(body)
         said = reply.get("message") or reply.get("error") or reply
-    except (msgspec.MsgspecError, AttributeError, UnicodeDecodeError):
+    except (*_UNREADABLE, AttributeError):
         said = body.decode(errors="replace")
     return shortened(one_line(str(said)), 200).rstrip(".")
 
