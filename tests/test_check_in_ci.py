@@ -44,7 +44,11 @@ def itemator_in_job(team, repo):
         "This fixes: issue #1.",
         "Resolves other/project#7, and acme/shop#1",
         "Implements {url}/-/issues/1",
-        pytest.param("Much to say. " * 300 + "Closes #1", id="past the cut"),
+        pytest.param(
+            "Much to say. " * 300 + "Closes #1",
+            id="past the cut",
+            marks=pytest.mark.since((18, 11), reason="an older job token cannot read the whole description"),
+        ),
     ],
 )
 def test_a_dependency_that_the_closed_issue_asks_for_passes(team, itemator_in_job, description):

@@ -23,6 +23,7 @@ def test_the_tool_installs_in_a_project_that_shadows_it_and_a_hold_is_a_warning(
     assert [extra["name"] for extra in ran.report("mergeguard_gates", "itemator")["extras"]] == ["babel"]
 
 
+@pytest.mark.since((18, 4), reason="the ring needs GitLab 18.4")
 def test_good_work_passes_every_gate_rings_and_is_merged(team, company):
     team.set_policy(gates={"mutation_gate": "block", "red_check": "block"})
     mr = company.agent_proposes(GOOD)
@@ -44,6 +45,7 @@ def test_good_work_passes_every_gate_rings_and_is_merged(team, company):
         assert secret not in application.output + guard.output
 
 
+@pytest.mark.since((18, 4), reason="the ring needs GitLab 18.4")
 def test_a_hollow_test_fails_the_combined_shards_and_goes_back_to_the_agent(team, company):
     team.set_policy(gates={"mutation_gate": "block"})
     company.set_up_application(mutation_shards=2, red_check=False)
@@ -61,6 +63,7 @@ def test_a_hollow_test_fails_the_combined_shards_and_goes_back_to_the_agent(team
     assert "notice 0 of 4 mutants" in request.body
 
 
+@pytest.mark.since((18, 4), reason="the ring needs GitLab 18.4")
 def test_a_failed_live_check_rings_for_the_project_and_opens_an_incident(team, company):
     company.set_up_guard({GROUP_POLICY_PATH: "max_fix_attempts: 7"}, orchestrator=True)
     with web_app() as app:
