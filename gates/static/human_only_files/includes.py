@@ -11,7 +11,7 @@ from rules.errors import DocumentError
 from rules.paths import PathPatterns, literal_pattern
 
 _DEFAULT_CI_FILE = ".gitlab-ci.yml"
-_VARIABLE = re.compile(r"\$\[\[[^\]]*\]\]|\$\{\w+\}|\$\w+|%\w+%")
+_VARIABLE = re.compile(r"\$\[\[[^\[\]]*\]\]|\$\{\w+\}|\$\w+|%\w+%")
 _OWN_PROJECT = re.compile(r"\$\{?CI_PROJECT_(PATH|NAME)\b")
 
 

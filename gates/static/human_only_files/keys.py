@@ -2,12 +2,11 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 from forge.diff import Diff, Entry, FileChange
-from rules.documents import MAX_BYTES, Mapping, Node, Sequence, decode, read_yaml
+from rules.documents import MAX_BYTES, Mapping, Node, Sequence, decode, read_toml, read_yaml
 from rules.errors import DocumentError
 from rules.paths import PathPatterns
 from rules.settings.human_only_files import ProtectedKeys
@@ -62,7 +61,7 @@ def _documents(diff: Diff, entry: Entry | None) -> list[Any]:
         raise ValueError(f"it is larger than {MAX_BYTES // 1024} KiB")
     content, name = diff.read(entry), entry.path.lower()
     if name.endswith((".toml", "pipfile")):
-        return [tomllib.loads(decode(content))]
+        return [read_toml(decode(content))]
     if name.endswith((".json", ".jsonc")):
         return [json.loads(_without_comments(decode(content)), object_pairs_hook=_without_duplicates)]
     return [_comparable(node) for node in read_yaml(content, entry.path)]

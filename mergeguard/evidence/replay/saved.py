@@ -18,6 +18,7 @@ from rules.masking import mask
 from rules.policy import Policy
 from rules.reasons import Reason
 from rules.settings.live import Live
+from rules.times import with_usable_times
 from rules.words import Verdict
 
 FORMAT = 1
@@ -90,7 +91,7 @@ def from_bytes(content: bytes, name: str) -> Saved:
         if found > FORMAT:
             cause = f"{name} has snapshot format {found}, and this mergeguard reads {FORMAT}."
             raise MergeguardError(cause, "Upgrade this installation.")
-        return msgspec.convert(document, Saved, str_keys=True)
+        return with_usable_times(msgspec.convert(document, Saved, str_keys=True))
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise MergeguardError(f"{name} is not a snapshot: {error}.", _NOT_A_SNAPSHOT) from None
 

@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from mergeguard.cli.console import SCHEMA_VERSION, read_file, write_file
 from rules.errors import MergeguardError
+from rules.times import with_usable_times
 
 RECORD_FILE = "trial.json"
 
@@ -92,8 +93,8 @@ def load(folder: Path) -> Record | None:
     if not path.exists():
         return None
     try:
-        return msgspec.json.decode(read_file(path), type=Record)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        return with_usable_times(msgspec.json.decode(read_file(path), type=Record))
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise MergeguardError(
             f"{path} is not the record of a trial: {error}.",
             "Restore it, or name another folder with `--out`.",
