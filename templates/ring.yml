@@ -74,7 +74,7 @@ mergeguard_ring:
           --header "Content-Type: application/json" --data-binary @- "$CI_API_V4_URL/projects/$guard/trigger/pipeline"
       ) || [ "${reply#*\"web_url\"}" = "$reply" ]; then
         printf 'Error: the guard was not started, so it waits for its schedule. GitLab said: %.300s\n' "$reply"
-        echo "Remedy: check MERGEGUARD_TRIGGER_TOKEN and the inputs guard_project and guard_ref."
+        echo "Remedy: check MERGEGUARD_TRIGGER_TOKEN and the inputs guard_project and guard_ref. The ring needs GitLab 18.4."
         exit 2
       fi
       echo "The guard in $MERGEGUARD_GUARD_PROJECT has been started."
