@@ -23,6 +23,7 @@ from gates.running.mutation_gate.judge import Fate, Judge
 from gates.running.mutation_gate.lab import Lab, cores, open_lab
 from gates.running.mutation_gate.mutants import UNREACHED, Mutant
 from gates.running.mutation_gate.records import Status
+from gates.running.mutation_gate.scoring import percentage
 from gates.running.mutation_gate.session import Ending, Job
 from gates.running.mutation_gate.sources import Source, read_source
 from gates.running.mutation_gate.testmap import TestMap
@@ -140,7 +141,7 @@ def explained() -> set[tuple[str, str]]:
 def row(name: str, statuses: list[Status]) -> str:
     counts, noticed = Counter(statuses), sum(status.is_noticed for status in statuses)
     cells = [len(statuses), counts[Status.KILLED], counts[Status.TIMEOUT] + counts[Status.CRASH]]
-    score = math.floor(1000 * noticed / len(statuses)) / 10
+    score = percentage(noticed, len(statuses))
     return f"| {name} | {' | '.join(map(str, cells))} | {len(statuses) - noticed} | {score}% |"
 
 
@@ -160,7 +161,7 @@ def report(fates: dict[Mutant, Status], prefixes: list[str]) -> bool:
     print(row("All", list(fates.values())))
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
-    print(f"\n{len(unexplained)} survivors have no explanation. It took {seconds:.0f} CPU seconds.")
+    print(f"\nSurvivors without an explanation: {len(unexplained)}. It took {seconds:.0f} CPU seconds.")
     return not (unexplained or outdated) and 100 * len(missed) <= (100 - TARGET) * len(fates)
 
 

@@ -32,6 +32,9 @@ guard/publish.py:Publisher._remember:
   The id only serves to resolve a thread, and a note just posted is none.:
     - 'threads.append(Discussion(id=str(note.id), notes=(note,))) → threads.append(Discussion(id=None, notes=(note,)))'
     - 'threads.append(Discussion(id=str(note.id), notes=(note,))) → threads.append(Discussion(id=str(None), notes=(note,)))'
+guard/rules/people.py:_answered_unseen:
+  Nothing lies between one push and itself.:
+    - 'len(unseen) > 1 → len(unseen) >= 1'
 guard/rules/stops.py:not_set_back_to_draft:
   Both are false, and nothing else is asked of them.:
     - '= None → = ""'
@@ -67,6 +70,9 @@ ledger/attempts.py:attempts_in:
 ledger/attempts.py:_gave_way:
   No note is both a request and a hand-over.:
     - 'request.note.id > hand_over.note.id) → request.note.id >= hand_over.note.id)'
+ledger/incidents.py:names_issue:
+  Neither pattern matches anything.:
+    - 'or "(?!)" → or "XX(?!)XX"'
 ledger/markers.py:Marker:
   It has no fields.:
     - 'frozen=True, kw_only=True, omit_defaults=True): → frozen=True, kw_only=False, omit_defaults=True):'
@@ -82,6 +88,16 @@ ledger/markers.py:described:
 ledger/pipelines.py:newest_of_each_source:
   Only the proving pipeline itself has that id, and ids start at 1.:
     - 'each.id > last_proof] → each.id >= last_proof]'
+ledger/pushes.py:Whose:
+  The members are compared, and their values are neither stored nor shown.:
+    - '= "agent" → = "XXagentXX"'
+    - '= "agent" → = "AGENT"'
+    - '= "person" → = "XXpersonXX"'
+    - '= "person" → = "PERSON"'
+    - '= "taken_over" → = "XXtaken_overXX"'
+    - '= "taken_over" → = "TAKEN_OVER"'
+    - '= "unproven" → = "XXunprovenXX"'
+    - '= "unproven" → = "UNPROVEN"'
 ledger/pushes.py:first_to_bring:
   Neither is a commit.:
     - 'or "", graph): → or "XXXX", graph):'
@@ -97,6 +113,9 @@ ledger/read/pipelines.py:stamp:
 ledger/read/pipelines.py:read_report:
   Neither is JSON.:
     - 'or b"", type=kind → or b"XXXX", type=kind'
+ledger/read/pipelines.py:BranchHistory.health:
+  The green pipeline has no red job. If its status is `manual`, one more old pipeline is read.:
+    - 'each.id > green.id] → each.id >= green.id]'
 ledger/read/pipelines.py:BranchHistory.has_passed:
   None of them is `success`.:
     - '"failed")), "") → "failed")), None)'

@@ -188,6 +188,16 @@ def test_no_merge_rests_on_a_policy_older_than_the_fetch(shop):
     assert (guard.judge(shop.mrs[7]).mode, shop.wrote) == ("advise", ["judged", "label"])
 
 
+def test_under_a_policy_that_keeps_changing_nothing_merges(shop):
+    def edited_again():
+        shop.policy = policy(max_rebases=len(shop.calls), gates=NO_GATES)
+        return b"edited"
+
+    shop.replies["repository/files/.mergeguard.yml/raw"] = edited_again
+
+    assert (judge(shop).decision.codes, shop.wrote) == ({"mr.changing"}, ["judged", "label"])
+
+
 def test_facts_that_have_aged_are_read_again_before_anything_is_written(shop):
     guard = guard_of(shop)
     shop.seconds_waited = 60

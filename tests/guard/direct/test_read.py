@@ -98,7 +98,7 @@ def test_a_revert_brings_its_own_authorship_and_belongs_to_no_trial():
     shop.file_incident(Reverted(suspect=5, by=7))
     seen = read(shop)
     assert (seen.authorship, seen.landing.paths, seen.trials) == (seen.revert.work, ("app.py",), ())
-    assert {"bad", "undo"} in shop.git.prefetched
+    assert shop.git.prefetched[0] == {"bad", "undo"}
 
     shop.change(state="closed")
     assert read(shop).revert is None

@@ -230,3 +230,14 @@ def test_a_head_is_unseen_only_after_the_verdict_and_an_answer_to_it_only_betwee
     )
 
     assert people.open_to_answers(seen) == {"key of old": at(since)}
+
+
+def test_if_no_verdict_read_any_of_the_pushes_they_are_all_unseen():
+    seen = snapshot(
+        note("mergeguard keep old", minute=15),
+        record=judged(head="an earlier branch", open_to_answers={"key of old": at(0)}),
+        authorship=work(pushes=(push(None, OLDER, minute=1), push(OLDER, HEAD, minute=20))),
+        observations=(observed("old"),),
+    )
+
+    assert people.open_to_answers(seen) == {"key of old": at(20)}

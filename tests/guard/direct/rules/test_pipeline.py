@@ -235,8 +235,8 @@ def test_a_job_that_never_passed_or_an_optional_one_in_a_new_pipeline_was_not_lu
         (job("lint", "manual"), ["pipeline.manual"]),
         (job("lint", "canceled"), ["pipeline.canceled"]),
         (job("lint", "running", allow_failure=True), []),
-        (job("lint", "failed"), []),
+        (job("lint", "skipped"), []),
     ],
 )
 def test_a_green_status_does_not_hide_a_job_that_has_not_run_to_its_end(hidden, found):
-    assert codes(rules.ran_to_the_end, ran(run(job(id=0), hidden))) == found
+    assert codes(rules.ran_to_the_end, ran(run(job("test", "failed", 0), hidden))) == found
