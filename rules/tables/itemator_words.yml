@@ -54,20 +54,20 @@ families:
   updates: >-
     \b(updat|upgrad|bump|refresh|pin|freez)\w*\ ((?!readme|documentation|docs\ |about|list|section|for\ |on\ |with|to\ |so\ )[\w.-]+\ |[\w.-]+,\ (and\ )?){0,3}
     (dependency\ versions|(dev-?)?dependencies|deps|gems|crates|(requirements|packages|plugins)(\W*$|,|\ to\ (the(ir)?\ )?latest)|go\ modules)|
-    \bdeps\W+(update|upgrade|bump)\ (all|everything)|\b(update|upgrade)\ (our\ |the\ |all\ )?(docs?|dev)\ (dependencies|deps)|
+    \bup\ deps\b|\bmod\ update\b|\bdeps\W+(update|upgrade|bump)\ (all|everything)|\b(update|upgrade)\ (our\ |the\ |all\ )?(docs?|dev)\ (dependencies|deps)|
     \b(set|raise|lower|relax|cap)\b.{0,20}\bversions\ of\b.{0,20}\bdependencies|\bbump\ the\ \S+\ group\b|\bupdate[sd]?\ to\ (the\ )?dependencies|\b(dependenc(y|ies)|deps)\ (updates?|upgrades?|bumps?)\b|\b(npm|cargo|bundle|poetry|yarn|pnpm|composer)\ (update|upgrade|audit\ fix)\b
   pruning: \b(remov|drop|prun|delet|clean)\w*\b.{0,20}\b(unused|unneeded|unnecessary|obsolete)\ (\w+\ )?(dependenc|deps|packages|gems|crates)|go\ mod\ tidy
   runtime: \b(c?python|py|java|jdk|node(\.?js)?|go(lang)?|ruby|rust|net|php)(\ version)?(\ to|\ from)?\ ?v?\d
   replacing: \b(migrat|switch|port)\w*\b.*\bto\b|\breplac
   locks: \b(updat|refresh|regenerat|sync|fix|add|commit|remov|delet|bump)\w*\b.{0,25}\block[\ -]?files?\b|\block[\ -]?file\ maintenance|go\ mod\ tidy
   version: >-
-    \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|assembly|patch|minor|major|crate|gem|app|library|dev)\ )?version(\W*$|\ (to|number|and|for|in)\b)|
+    \b(bump|increment|increase|raise|update|set)\w*\ (the\ |our\ )?((package|project|assembly|patch|minor|major|crate|gem|app|library|dev)\ )?version(\W*$|\ (to|number|and|for|in|after)\b)|
     \bversion\ bump|\b(build|publish|release)\ (a\ )?new\ version\W*$|^(version\ |bump\w*\ (to\ )?)?v?\d+\.\d\S*(\ release\b|$)|\b(bump|prepare|cut|tag|publish|make|start)\w*\ (for\ )?(an?\ |the\ )?(\w+\ )?release\b|\breleas\w*\W+(version\ )?v?\d|
     \(release\)|^release\W*$|next\ development\ (iteration|version)
   formatting: >-
     \b(re-?format|auto-?format|re-?indent)\w*|\b(run|apply|use|adopt|with|using)\ (the\ |a\ )?(code\ |auto-?)?(formatter|formatting|black)\b|
     \bformat(ted)?\ (all\ |the\ )*(whole\ |entire\ )?(code|codebase|sources?|files|repo\w*|project|everything|tree)\b|
-    \b(code|fix|fixes|fixed|consistent)\ (the\ )?(formatting|style)\b(?!\ (of|for)\b)|\bformat\b.{0,40}\bwith\ `?(ruff|black|biome)|^(style|fmt|format|formatting|lint)(\(.*\))?!?(:|\W*$)|
+    \b(code|coding|black|fix|fixes|fixed|consistent)\ (the\ )?(formatting|style)\b(?!\ (of|for)\b)|\bformat\b.{0,40}\bwith\ `?(ruff|black|biome)|^(style|fmt|format|formatting|lint)(\(.*\))?!?(:|\W*$)|
     \b(prettier|gofmt|gofumpt|goimports|rustfmt|(cargo|go)\ fmt|(ruff|dotnet|clang|java)[\ -]format|spotless|ktlint|yapf|autopep8|pep\ ?8|rubocop\ -a|(rubocop|eslint|flake8)\ lint)|
     \b(trailing|fix|clean\ ?up|normali[sz]e|remove)\ (\w+\ )?white\ ?spaces?\b(?!\ (from|in|of)\ (?!(the\ |all\ )?(code|source|files|repo|docs|\S*[./]\w)))|\bwhite\ ?space\ (fix|clean)|\bindentation\b|
     \bfix\b.{0,20}\b(lint|linter|rubocop|eslint|flake8)\b|\b(formatting|style)\ (fix|clean)|\b(consistent|fix)\ spacing\b|\bline[\ -]endings?\b|\btabs\ (to|with)\ spaces|\bcrlf\ to\ lf|\b(final|trailing)\ newlines?\b

@@ -74,7 +74,14 @@ def _python(root: Node, owner: str) -> Found:
 
 def python_bindings(source: bytes, *, relative_only: bool = False) -> dict[str, Symbol]:
     """Names that a module imports or assigns. They keep a moved definition alive, or re-export it."""
-    found = _python_definitions(parse("python", source).named_children, "")
+    found = list(_python_definitions(parse("python", source).named_children, ""))
+    # A property that becomes a plain attribute is still there.
+    found += [
+        (f"{name}.{attribute}", node)
+        for name, node in found
+        if node.type == "class_definition"
+        for attribute in re.findall(r"\bself\.(\w+)(?::[^=\n]{1,200})? ?=(?!=)", text_of(node))
+    ]
     return {
         name: Symbol(node.start_point[0] + 1, False)
         for name, node in found
@@ -99,8 +106,10 @@ def _python_definitions(nodes: list[Node], owner: str) -> Found:
 
 def _javascript(root: Node, owner: str) -> Found:
     classes = {field(node, "name"): node for node in root.named_children if node.type == "class_declaration"}
-    for statement in root.named_children:
-        exports = _es_exports(statement) if statement.type == "export_statement" else _common_js(statement)
+    alias = re.search(r"(?m)^(?:var|let|const) (\w+) = module\.exports = ", text_of(root))
+    for statement in _unconditional(root):
+        is_es = statement.type == "export_statement"
+        exports = _es_exports(statement) if is_es else _common_js(statement, alias[1] if alias else "exports")
         for name, node in exports:
             yield name, statement
             for member in _members(classes.get(name, node)):
@@ -112,6 +121,15 @@ def _javascript(root: Node, owner: str) -> Found:
                     and not re.match(r"[_#\[]|constructor", method)
                 ):
                     yield f"{name}.{method}", member
+
+
+def _unconditional(block: Node) -> Iterator[Node]:
+    """A module's statements, with those inside its `if` and `try` blocks."""
+    for node in block.named_children:
+        if re.fullmatch(r"(if|try)_statement|(else|catch|finally)_clause|statement_block", node.type):
+            yield from _unconditional(node)
+        else:
+            yield node
 
 
 def _es_exports(statement: Node) -> Found:
@@ -128,10 +146,12 @@ def _es_exports(statement: Node) -> Found:
         yield field(declaration, "name") or "default", declaration
 
 
-def _common_js(statement: Node) -> Found:
-    for node in statement.named_children[:1]:
+def _common_js(statement: Node, alias: str) -> Found:
+    """`alias` is a variable that holds `module.exports`."""
+    for first in statement.named_children[:1]:
+        node = first.child_by_field_name("value") or first if first.type == "variable_declarator" else first
         value = node.child_by_field_name("right")
-        target = re.fullmatch(r"(?:module\.)?exports(?:\.(\w+))?", field(node, "left"))
+        target = re.fullmatch(rf"(?:(?:module\.)?exports|{alias}(?=\.))(?:\.(\w+))?", field(node, "left"))
         if node.type != "assignment_expression" or not target or value is None:
             continue
         if target[1] or value.type != "object":
@@ -152,13 +172,27 @@ def _go(root: Node, owner: str) -> Found:
             receiver = re.search(r"\b(\w+)(?:\[.*\])?\s*\)$", field(node, "receiver"))
             names = [f"{receiver[1]}.{field(node, 'name')}" if receiver else field(node, "name")]
         elif node.type in ("type_declaration", "const_declaration", "var_declaration"):
-            specs = (
+            specs = [
                 spec
                 for one in node.named_children
                 for spec in (one.named_children if "list" in one.type else [one])
-            )
+            ]
             names = [text_of(name) for spec in specs for name in spec.children_by_field_name("name")]
+            names += [f"{field(spec, 'name')}.{member}" for spec in specs for member in _go_members(spec)]
         yield from ((name, node) for name in names if all(part[:1].isupper() for part in name.split(".")))
+
+
+def _go_members(spec: Node) -> list[str]:
+    """A struct's fields, or an interface's methods."""
+    shape = spec.child_by_field_name("type") if spec.type == "type_spec" else None
+    if shape is None or shape.type not in ("struct_type", "interface_type"):
+        return []
+    members = (
+        one
+        for child in shape.named_children
+        for one in (child.named_children if "list" in child.type else [child])
+    )
+    return [text_of(name) for member in members for name in member.children_by_field_name("name")]
 
 
 def _rust(root: Node, owner: str, in_trait: bool = False) -> Found:
@@ -173,8 +207,8 @@ def _rust(root: Node, owner: str, in_trait: bool = False) -> Found:
             )
         elif is_public and name:
             yield owner + name, node
-            if body and node.type in ("mod_item", "trait_item", "enum_item"):
-                yield from _rust(body, f"{owner}{name}.", node.type != "mod_item")
+            if body and node.type in ("mod_item", "trait_item", "enum_item", "struct_item"):
+                yield from _rust(body, f"{owner}{name}.", node.type in ("trait_item", "enum_item"))
 
 
 def _java_or_c_sharp(root: Node, owner: str, all_public: bool = False) -> Found:
@@ -232,6 +266,8 @@ def _ruby(root: Node, owner: str) -> Found:
         elif node.type == "singleton_method" or (node.type in ("method", "alias") and not hidden):
             if not name.startswith(("_", "initialize")):
                 yield owner + name.lstrip(":"), node
+        elif node.type == "assignment" and re.fullmatch(r"[A-Z]\w*", field(node, "left")):
+            yield owner + field(node, "left"), node
         elif field(node, "method").startswith(("attr_", "alias_method")) and not hidden:
             yield from ((owner + one, node) for one in re.findall(r":(\w+[?!]?)", field(node, "arguments")))
 

@@ -250,6 +250,10 @@ SOURCES = [
         "A.Levy",
     ),
     ("a.rb", "class Cart\nPUBLICprivate\nPRIVATEend\n", "def levy; end\n", "def hidden; end\n", "Cart.levy"),
+    ("constant.rb", "class Cart\nPUBLICPRIVATEend\n", "LEVY = 1\n", "hidden = 2\n", "Cart.LEVY"),
+    ("field.go", "package a\ntype Cart struct {\nPUBLICPRIVATE}\n", "\tLevy int\n", "\tb int\n", "Cart.Levy"),
+    ("method.go", "package a\ntype Cart interface {\nPUBLICPRIVATE}\n", "\tLevy()\n", "\tb()\n", "Cart.Levy"),
+    ("lib.rs", "pub struct Cart {\nPUBLICPRIVATE}\n", "pub levy: u8,\n", "b: u8,\n", "Cart.levy"),
 ]
 
 
@@ -275,6 +279,26 @@ def test_a_removed_public_name_is_an_extra_and_a_private_one_is_not(repo, path, 
 def test_moves_aliases_tests_and_requested_removals_are_not_lost_api(repo, head, issue):
     base = {"export.py": "def export_csv(): ...\n", "tests/test_export.py": "def test_csv(): ...\n"}
     assert extras(repo, base, head, issue) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (
+            "cart.py",
+            "class Cart:\n    @property\n    def levy(self): ...\n",
+            "class Cart:\n    def __init__(self):\n        self.levy: int = 1\n",
+        ),
+        ("cart.js", "exports.levy = 1;\n", "try {\n  module.exports = { levy };\n} catch (error) {}\n"),
+        (
+            "cart.js",
+            "module.exports = cart;\nexports.levy = 1;\n",
+            "var c = module.exports = cart;\nc.levy = 1;\n",
+        ),
+    ],
+)
+def test_a_name_that_is_only_declared_in_another_way_is_not_lost(repo, path, old, new):
+    assert extras(repo, {path: old}, {path: new}) == []
 
 
 def test_a_name_that_the_issue_says_to_keep_may_not_go(repo):

@@ -53,3 +53,10 @@ def test_a_prohibition_outweighs_the_umbrella(repo):
 def test_an_autoupdate_asks_for_the_hooks_versions(repo):
     old, new = ({".pre-commit-config.yaml": f"repos:\n- repo: acme\n  rev: v{number}\n"} for number in (1, 2))
     assert extras(repo, old, new, "Run pre-commit autoupdate") == []
+
+
+def test_a_new_entry_in_a_gradle_map_of_packages_leaves_the_others_as_they_were(repo):
+    script = "ext {{\n  libs = [\n{}    gson: 'com.acme:gson:1.0',\n  ]\n}}\ndependencies {{\n{}}}\n"
+    old = script.format("", "")
+    new = script.format("    leftPad: 'com.acme:padding:1.0',\n", "  api libs.leftPad\n")
+    assert extras(repo, {"build.gradle": old}, {"build.gradle": new}) == ["dependency com.acme:padding"]

@@ -24,6 +24,7 @@ _TOKEN = re.compile(
 )
 # Statements are matched after tokenising: comments, brackets and line breaks are gone, quotes are double.
 _COORDINATES = re.compile(r'"([\w.${}-]+:[\w.${}-]+)(?::([^"\s]*))?"(?: \+ ([\w.]+))?')
+_MAP_ENTRY = re.compile(r'\b(\w+)"? : "([\w.${}-]+:[\w.${}-]+)')
 _NAMED_PART = re.compile(r'\b(group|name|version) [:=] (?:"([^"]*)"|([\w.]+))')
 _PLUGIN = re.compile(r'(id|kotlin|apply plugin [:=]) "([^"]+)"(?: \.?version (?:"([^"]*)"|([\w.]+)))?')
 _ASSIGNMENT = re.compile(
@@ -111,11 +112,14 @@ def _declares(manifest: Manifest, blocks: tuple[str, ...], line: str, variables:
             return True
     found = list(_packages(blocks, line))
     # With its packages taken out, the statement still says how they are used.
-    shape = re.sub(r'"[^"]*"|\b(?:group|name|version) [:=]|[,+]', "", line)
+    shape = re.sub(r'"[^"]*"|\b(?:group|name|version) [:=]|[,+]', "", line).split()
+    # In a map of packages, the other entries say nothing about this one.
+    keys = {name: key for key, name in _MAP_ENTRY.findall(line)} if len(found) > 1 else {}
+    usage = " ".join(shape[:1] if keys else shape)[:200]
     for name, version in found:
-        aliases = tuple(package_of(variable) for variable in variables.names_in(version))
+        aliases = (*map(package_of, variables.names_in(version)), *filter(None, [keys.get(name)]))
         name, version = variables.expand(name), variables.expand(version)
-        manifest.dependencies.append(Dependency(name, version, "", " ".join(shape.split())[:200], aliases))
+        manifest.dependencies.append(Dependency(name, version, "", usage, aliases))
     return bool(found)
 
 

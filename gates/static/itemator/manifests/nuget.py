@@ -16,7 +16,7 @@ _REFERENCES = {
     "dependency",
 }
 _OWN_VERSION = re.compile(r"(package|assembly|file|informational)?version(prefix|suffix)?")
-_OWN_SETTING = re.compile(r"^(lang|target|application)|baseline")
+_OWN_SETTING = re.compile(r"^(lang|target|application|os|silverlight|minimum|supported|runtime)|baseline")
 _DESCRIPTIVE = re.compile(r"package.*|description|authors|copyright|company|product|.*title|repository.*")
 # Visual Studio writes these for itself.
 _BOOKKEEPING = re.compile(r".*(visualstudio|tools|schema|product)version|project(type)?guids?")
