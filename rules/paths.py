@@ -9,6 +9,7 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+_LONGEST_PATTERN = 32_768
 # How pathspec spells `*`, a leading `**/` and an inner `/**` in a regular expression.
 _STAR, _FIRST_FOLDERS, _MORE_FOLDERS = "[^/]*", "^(?:.+/)?", "(?:/.+)?"
 
@@ -55,6 +56,8 @@ def _compiled(patterns: tuple[str, ...]) -> GitIgnoreSpec:
 @lru_cache(maxsize=4096)
 def _parsed(text: str) -> tuple[Any, ...] | None:
     """None if it is not valid. An empty line gives no pattern."""
+    if len(text) > _LONGEST_PATTERN:
+        return None
     try:
         with warnings.catch_warnings(action="ignore"):  # `re` warns of `[[` and `--` in a class.
             patterns: tuple[Any, ...] = tuple(GitIgnoreSpec.from_lines([text]).patterns)
