@@ -5,7 +5,7 @@ be killed anywhere, and why a write whose reply was lost is never sent twice.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autoheal.act import perform
 from autoheal.actions import Action, Idle, Place, Rebase, Retry, Reverting, SetState, Withdraw
@@ -60,6 +60,8 @@ class Healer:
         def plan() -> list[Action]:
             current = already_read.pop() if already_read else self.state.reader.merge_request(mr.iid)
             if case := merge_request_read.read_case(self.state, current, self._diagnose):
+                jobs = (each.failure.job for each in case.diagnoses)
+                case = replace(case, retry_denied=any(job and job.id in self._retries_denied for job in jobs))
                 return merge_request_plan.plan(case, self.state.policy, self._rebases_answered)
             summary = "It is not open, or not proven to be an agent's work alone, so nobody is asked."
             return [Idle(summary=summary, place=Place("merge_requests", mr.iid))]
@@ -149,7 +151,7 @@ class Healer:
         except (TokenRejected, ServerDown):
             raise
         except GitLabError as error:
-            if isinstance(action, Retry) and error.status == 403 and action.place is None:
+            if isinstance(action, Retry) and error.status == 403:
                 self._retries_denied.add(action.job_id)
                 return None
             if (

@@ -112,16 +112,16 @@ def _without_the_agent(case: Case, policy: Policy, rebase_answered: bool) -> lis
         return [_wait_for_target(case)]
     if attempts.noticed(_FAILS_ON_TARGET, case.head) and (rebase := _catch_up(case, policy, rebase_answered)):
         return rebase
-    remedies = {each.remedy if case.may_rerun else each.after_retry for each in own}
+    may_retry = case.may_rerun and not case.retry_denied
+    remedies = {each.remedy if may_retry else each.after_retry for each in own}
     if Remedy.AGENT in remedies:
         return []
     if Remedy.PERSON not in remedies:
         return [step for diagnosis in own for step in _retry(case, diagnosis)]
     if attempts.hand_over(case.head):
         return [Idle(summary="A person has been told.", place=place)]
-    unretried = (
-        "" if case.may_rerun else " It was not retried, because the heal token's role is not Developer."
-    )
+    why = "GitLab refused" if case.retry_denied else "the heal token's role is not Developer"
+    unretried = "" if may_retry else f" It was not retried, because {why}."
     message = (
         f"{listed(each.name for each in own)} failed for a reason that no change of code mends.{unretried}"
     )

@@ -48,6 +48,8 @@ class Case:
     earlier: tuple[Earlier, ...] = ()
     in_trial: bool = False
     may_rerun: bool = False
+    retry_denied: bool = False
+    """GitLab has refused one in this run, as it does for a job that a posted status has replaced."""
     may_catch_up: bool = False
 
     @property
