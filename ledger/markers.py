@@ -72,7 +72,7 @@ class Judged(Marker, frozen=True, kw_only=True):
     flaky: tuple[str, ...] = ()
     """Jobs that failed and then passed on this head."""
     history: tuple[PastVerdict, ...] = ()
-    """The note is edited in place, so its latest verdicts are listed here, oldest first. No rule reads them."""
+    """The note is edited in place, so its latest verdicts are listed here, oldest first."""
     forgotten: int = 0
     """How many earlier verdicts no longer fit."""
     pipeline: str = ""
