@@ -114,7 +114,7 @@ def _declares(manifest: Manifest, blocks: tuple[str, ...], line: str, variables:
     # With its packages taken out, the statement still says how they are used.
     shape = re.sub(r'"[^"]*"|\b(?:group|name|version) [:=]|[,+]', "", line).split()
     # In a map of packages, the other entries say nothing about this one.
-    keys = {name: key for key, name in _MAP_ENTRY.findall(line)} if len(found) > 1 else {}
+    keys = {name: key for key, name in _MAP_ENTRY.findall(line)}
     usage = " ".join(shape[:1] if keys else shape)[:200]
     for name, version in found:
         aliases = (*map(package_of, variables.names_in(version)), *filter(None, [keys.get(name)]))
