@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from forge.facts import Job, Note, Pipeline
-from rules.tables import table
+from rules.failure_reasons import cause_group
 
 NO_JOB = "(pipeline)"
 FINISHED = frozenset({"success", "failed", "canceled", "skipped", "manual"})
@@ -73,8 +73,7 @@ class Failure(Struct, frozen=True):
     @property
     def cause_group(self) -> str:
         """`code`, `timeout`, `infrastructure` or `setup`, going by GitLab's `failure_reason` alone."""
-        said = self.job and self.job.failure_reason
-        return next((group for group, known in table("failure_reasons").items() if said in known), "code")
+        return cause_group(self.job.failure_reason if self.job else None)
 
 
 def whole_name(job_name: str) -> str:

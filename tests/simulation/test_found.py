@@ -75,3 +75,12 @@ def test_the_owners_are_told_when_a_new_target_turns_the_guards_rebase_into_a_pu
     team.guard(mr, writes=[*VERDICT, "taken_over"])
 
     assert team.notes(mr, "taken_over")[0].mentions == ["maintainer"]
+
+
+def test_a_job_that_gitlab_will_not_retry_goes_to_a_person(team):
+    mr = team.agent_opens(jobs=[failing(failure_reason="runner_system_failure")])
+    team.project.add_commit_status(team.agent_user, mr.sha, "test", "success")
+
+    team.heal(writes=["retry", "handed_over"])
+
+    assert "because GitLab refused" in team.notes(mr, "handed_over")[0].body

@@ -1,0 +1,90 @@
+"""Repair is bounded: no cap is exceeded, and nothing is asked twice."""
+
+from collections import Counter
+
+from tests.simulation.oracle import Violation
+from tests.simulation.oracle.truth import DAY, records
+from tests.simulation.world import markers
+
+
+def requests_on(world, subject):
+    """The notes that wake an agent."""
+    names = {agent.username for agent in world.agents}
+    return [note for note in subject.notes if note.author is world.heal_bot and names & set(note.mentions)]
+
+
+def all_requests(world):
+    subjects = [*world.project.merge_requests.values(), *world.project.issues.values()]
+    return [note for subject in subjects for note in requests_on(world, subject)]
+
+
+def check_bounds(world):
+    _check_repeats(world)
+    _check_attempts(world)
+    policy, project = world.policy, world.project
+    moments = [note.created_at for note in all_requests(world)]
+    for last in moments:
+        _within(policy, "max_requests_per_day", sum(last - DAY < each <= last for each in moments), last)
+    own = [
+        each for each in project.issues.values() if each.author is world.heal_bot and each.state == "opened"
+    ]
+    unfinished = [
+        each for each in own if "mergeguard-autoheal" in each.labels and not records(world, each, "resolved")
+    ]
+    _within(policy, "max_open_issues", len(unfinished), unfinished)
+    rebases = Counter(
+        push.branch for push in world.pushes() if push.user is world.heal_bot and push.is_rebase
+    )
+    for branch, count in rebases.items():
+        _within(policy, "max_rebases", count, branch)
+
+
+def _within(policy, cap, count, about):
+    if count > policy[cap]:
+        raise Violation("cap exceeded", f"{cap} is {policy[cap]}, and there are {count}: {about}")
+
+
+def _check_attempts(world):
+    mrs = world.project.merge_requests
+    asked = {mr.iid: requests_on(world, mr) for mr in mrs.values()}
+    for issue in world.project.issues.values():
+        for marker in markers(issue.description, "stands_for"):
+            asked[marker["merge_request"]] += requests_on(world, issue)
+    for iid, notes in asked.items():
+        _within(world.policy, "max_fix_attempts", len(notes), mrs[iid])
+    for issue in world.incidents():
+        ties = {marker["merge_request"]: note.id for marker, note in records(world, issue, "tied")}
+        on_repairs = sum(note.id > tied for iid, tied in ties.items() for note in asked[iid])
+        _within(world.policy, "max_fix_attempts", len(requests_on(world, issue)) + on_repairs, issue)
+
+
+def _check_repeats(world):
+    project = world.project
+    said = Counter(
+        f"a request on {note.thread.subject.reference} about {marker['commit'][:8]}"
+        for note in all_requests(world)
+        for marker in markers(note.body, "requested")
+    )
+    for issue in project.issues.values():
+        said.update(
+            f"an issue for {each}"
+            for kind in ("stands_for", "split")
+            for each in markers(issue.description, kind)
+        )
+        if issue.state == "opened" and not records(world, issue, "resolved"):
+            said.update(
+                f"an incident {each['branch']} {each['fingerprint']}"
+                for each in markers(issue.description, "opened")
+            )
+    for mr in project.merge_requests.values():
+        said.update(f"a verdict note on {mr.reference}" for _ in records(world, mr, "judged"))
+        said.update(f"a call on {mr.reference}: {marker}" for marker, _ in records(world, mr, "called"))
+    for pipeline in project.pipelines:
+        for index, job in enumerate(pipeline.attempts):
+            if job.user is world.heal_bot and any(
+                each.name == job.name for each in pipeline.attempts[:index]
+            ):
+                said[f"a retry of {job.name} in {pipeline.id}"] += 1
+    for what, count in said.items():
+        if count > 1:
+            raise Violation("duplicate", f"{count} times {what}")

@@ -1,0 +1,41 @@
+"""Where a merge would not be wrong, yet the guard may wait or ask a person. All else that has no objection is good."""
+
+from datetime import timedelta
+
+from tests.simulation.oracle.truth import Truth, is_handed_over_for_good
+from tests.simulation.world import MANIFEST, TESTS
+
+
+def doubts(world, mr):
+    it = Truth(world, mr)
+    heads = {push.after for push in it.pushes} | {commit.sha for commit in it.commits}
+    related = [each for each in world.project.merge_requests.values() if each is not mr and each.sha in heads]
+    quiet = timedelta(minutes=it.policy["quiet_minutes"])
+    by_hand = [each for each in it.pipelines if each.source == "web"]
+    kept = it.answers_since(it.touched_at)
+    found = {
+        "a push event is late or names no branch": not all(push.is_on_record for push in it.all_pushes),
+        "GitLab lags": world.lags,
+        "it is the guard's revert": it.is_revert,
+        "it was a draft, and was pushed lately": it.story.was_a_draft and world.now < it.touched_at + quiet,
+        "the agent rebased it after the approval": it.is_approved and not it.approved_since(it.touched_at),
+        "the answer is older than the last push": it.landing.keys() & {MANIFEST, TESTS}
+        and not (kept and all(each.choice == "keep" for each in it.answers)),
+        "its history holds a secret or a weakened test": any(
+            commit.title.startswith(("Secret", "Test")) for commit in it.commits
+        ),
+        "a pipeline was started by hand, or got an outside status": by_hand
+        or any(job.external for each in it.pipelines for job in each.jobs),
+        "other jobs failed often on this commit": not it.is_approved
+        and sum(job.status == "failed" for each in it.pipelines for job in each.attempts)
+        > it.policy["max_retries"],
+        "it shares history with one that others had a say in": any(
+            not each.merged and (world.stories[each].others_had_a_say or is_handed_over_for_good(world, each))
+            for each in related
+        ),
+        # A trial's name dates it to the whole second.
+        "it was worked on around a trial": any(
+            began.replace(microsecond=0) <= max(mr.created_at, it.touched_at) for _, began, _ in world.trials
+        ),
+    }
+    return [name for name, applies in found.items() if applies]

@@ -1,0 +1,147 @@
+"""What is really so about one merge request at this moment."""
+
+from datetime import timedelta
+from functools import cached_property
+
+from sandbox.pipelines import combined_status
+from tests.simulation.world import START, markers
+
+DAY = timedelta(days=1)
+
+
+def records(world, subject, kind):
+    """Each with its note."""
+    own = (note for note in subject.notes if note.author in (world.merge_bot, world.heal_bot))
+    return [(marker, note) for note in own for marker in markers(note.body, kind)]
+
+
+def is_handed_over_for_good(world, subject):
+    return any(
+        marker["why"] in ("attempts", "gave_up") for marker, _ in records(world, subject, "handed_over")
+    )
+
+
+def guards_merges(world):
+    return [mr for mr in world.merge_requests("merged") if mr.merged_by is world.merge_bot]
+
+
+def landed(mr):
+    return mr.merge_commit_sha or mr.squash_commit_sha or mr.merged_sha
+
+
+def real_jobs(pipeline):
+    """The latest attempt of each. A posted status of the same name takes a job's place only in GitLab's sum."""
+    return list({job.name: job for job in pipeline.attempts if not job.external}.values())
+
+
+def real_status(pipeline):
+    return combined_status(real_jobs(pipeline))
+
+
+def latest_result_on_main(world, name):
+    for pipeline in reversed(world.project.pipelines_by_owner["main"]):
+        for job in reversed(pipeline.attempts):
+            if job.name == name and job.status in ("success", "failed"):
+                return job
+    return None
+
+
+class Truth:
+    def __init__(self, world, mr):
+        self.world, self.mr, self.story, self.policy = world, mr, world.stories[mr], world.policy
+        self.git = world.project.repository
+        self.tip = world.project.head(mr.target_branch)
+        self.base = self.git.merge_base(self.tip, mr.sha)
+        self.commits = self.git.commits(mr.sha, self.tip)
+        self.all_pushes = world.pushes()
+        self.pushes = [push for push in self.all_pushes if push.branch == mr.source_branch]
+        while self.pushes[1:] and self.pushes[-1].after != mr.sha:
+            self.pushes.pop()  # GitLab has yet to show it on the merge request.
+        self.is_revert = mr.author is world.heal_bot
+        self.merged_tree = self.git.merged_tree(self.tip, mr.sha)
+
+    def files_at(self, commit):
+        return self.world.files(self.git.tree_of(commit))
+
+    @cached_property
+    def landing(self):
+        """Path to blob, for what the merge would change."""
+        return (
+            differing(self.files_at(self.tip), self.world.files(self.merged_tree)) if self.merged_tree else {}
+        )
+
+    @cached_property
+    def strangers_pushes(self):
+        if self.is_revert:
+            return [push for push in self.pushes if push.user is not self.world.heal_bot]
+        return [push for push in self.pushes if push.user not in self.world.agents and not push.is_rebase]
+
+    @cached_property
+    def changed_at(self):
+        return max((push.at for push in self.pushes if not push.is_rebase), default=START)
+
+    @cached_property
+    def touched_at(self):
+        """The guard may take an agent's own rebase for a change."""
+        by_agents = (push.at for push in self.pushes if push.user in self.world.agents)
+        return max([self.changed_at, self.story.retargeted_at, *by_agents])
+
+    @cached_property
+    def answers(self):
+        """Of people with the role for it, without approvals that were revoked."""
+        people, agent = self.world.people, self.world.agents[0]
+        is_strict = self.policy["agents"][0].get("approval") == {"role": "maintainer"}
+        entitled = people[:1] if is_strict and any(push.user is agent for push in self.pushes) else people
+        given = (each for each in self.story.answers if each.user in entitled)
+        return [each for each in given if each.name or self.mr.approvals.get(each.user) == each.at]
+
+    def approved_since(self, moment):
+        return any(not each.name for each in self.answers_since(moment))
+
+    def answers_since(self, moment):
+        """GitLab may have shown an older head for a while after the push."""
+        heads = [push.after for push in self.pushes if push.at >= self.changed_at]
+        return [each for each in self.answers if each.at > moment and each.head in heads]
+
+    @property
+    def is_approved(self):
+        return self.approved_since(max(self.changed_at, self.story.retargeted_at))
+
+    @cached_property
+    def pipelines(self):
+        """All on this head, oldest first."""
+        return [each for each in self.mr.pipelines if each.source_sha == self.mr.sha]
+
+    @cached_property
+    def proofs(self):
+        """The newest branch pipeline and the newest merge request pipeline."""
+        newest = {each.source: each for each in self.pipelines}
+        return [newest[source] for source in ("push", "merge_request_event") if source in newest]
+
+    @cached_property
+    def repairs(self):
+        """The incidents, not yet over, that it is a repair of."""
+        world, first = self.world, self.pushes[0]
+        return [
+            issue
+            for issue in world.incidents()
+            if any(marker["merge_request"] == self.mr.iid for marker, _ in records(world, issue, "tied"))
+            or (
+                self.mr.description == f"Repairs #{issue.iid}"
+                and self.mr.target_branch == "main"
+                and first.at > issue.created_at
+                and first.user is world.agents[0]
+            )
+            if not records(world, issue, "resolved") and issue.closed_by not in world.people
+        ]
+
+    @cached_property
+    def forerunners(self):
+        """Other merge requests, not merged, whose head it holds."""
+        own = {commit.sha for commit in self.commits}
+        others = self.world.project.merge_requests.values()
+        return [each for each in others if each is not self.mr and not each.merged and each.sha in own]
+
+
+def differing(old, new):
+    return {path: new.get(path) for path in old.keys() | new.keys() if old.get(path) != new.get(path)}

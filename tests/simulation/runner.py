@@ -1,0 +1,84 @@
+"""The project's CI. A page with the word `bug` fails `test`, and one with `outage` fails the live check."""
+
+from contextlib import contextmanager
+
+from sandbox import Job
+
+UNFINISHED = ("pending", "running")
+LOG = """\
+$ python -m pytest
+=================== FAILURES ===================
+___________________ {test} ___________________
+>       assert render() == expected
+E       AssertionError: {test} differs
+
+{path}:2: AssertionError
+=========== short test summary info ============
+FAILED tests/test_pages.py::{test} - AssertionError: {test} differs
+============== 1 failed in 0.03s ===============
+ERROR: Job failed: exit code 1
+"""
+
+
+class Runner:
+    def __init__(self, world):
+        self.world = world
+        self.is_calm = False
+        self.runs_on_branches = world.dice.random() < 0.25
+        world.project.ci = self._jobs
+        world.project.on_retry = lambda job: self._happens(0.5) and self.finish(job)
+
+    @contextmanager
+    def calm(self):
+        """Jobs end at once, and only the content decides how."""
+        self.is_calm = True
+        yield
+        self.is_calm = False
+
+    def unfinished(self):
+        return [job for job in self.world.project.jobs.values() if job.status in UNFINISHED]
+
+    def finish(self, job):
+        self._end(job, job.pipeline.sha, job.pipeline.ref == "main")
+
+    def _happens(self, chance, theme=None):
+        return not self.is_calm and theme in (None, *self.world.themes) and self.world.dice.random() < chance
+
+    def _jobs(self, request):
+        on_main = request.ref == "main"
+        if request.source == "push" and not (on_main or self.runs_on_branches):
+            return None
+        if not on_main and self._happens(0.3, "no_pipeline"):
+            return None
+        jobs = [Job("test", "running"), Job("lint", "running")]
+        if on_main and "live" in self.world.themes:
+            jobs.append(Job("e2e_live", "running"))
+        if not on_main and self._happens(0.3, "missing_job"):
+            del jobs[0]
+        children = [Job("child", "running")] if not on_main and self._happens(0.6, "children") else []
+        if not (self._happens(0.3) or (on_main and self._happens(0.9, "slow_main"))):
+            for job in (*jobs, *children):
+                self._end(job, request.sha, on_main)
+        return [*jobs, Job("trigger", bridge=True, downstream=children)] if children else jobs
+
+    def _end(self, job, sha, on_main):
+        word = {"test": "bug", "e2e_live": "outage"}.get(job.name)
+        rarely = 0.3 if on_main else 1
+        job.failure_reason = "script_failure"
+        if pages := word and self.world.pages_with(sha, word):
+            job.log = LOG.format(test=f"test_{job.name}_{pages[0][6:-4]}", path=pages[0])
+            job.status = "failed"
+        elif (job.name == "test" and self._happens(0.6 * rarely, "flaky")) or (
+            job.name in ("lint", "child") and self._happens(0.25 * rarely, "children")
+        ):
+            job.log = LOG.format(test=f"test_{job.name}", path="app.py")
+            job.status = "failed"
+        elif self._happens(0.2 * rarely, "runner_faults"):
+            job.log, job.failure_reason = "ERROR: Job failed (system failure)\n", "runner_system_failure"
+            job.status = "failed"
+        elif not on_main and self._happens(0.2, "unfinished"):
+            job.status = self.world.dice.choice(["canceled", "manual"])
+        elif not on_main and job.name == "test" and self._happens(0.2, "missing_job"):
+            job.status = "skipped"
+        else:
+            job.status = "success"

@@ -1,0 +1,79 @@
+"""Half of a run's CPU time goes into starting git. Most episodes take this short cut, and the others none.
+
+The guard's mirror borrows the sandbox's objects instead of fetching them, and git is asked only once what it
+says about given object ids. A look at the branches is still a request, which an ambush can precede or spoil.
+"""
+
+import http.client
+from contextlib import closing, suppress
+from functools import partial
+from subprocess import CompletedProcess
+from urllib.parse import urlsplit
+
+from forge.mirror import Mirror
+
+_ABOUT_IDS = {"cat-file", "diff-tree", "ls-tree", "merge-base", "merge-tree", "rev-list", "rev-parse"}
+_HEADS = "refs/heads/"
+
+
+def mirror_beside(world):
+    """Stands in for the class `Mirror` during one episode."""
+    folder = world.gitlab.directory / "mirror.git"
+    for name in ("refs", "objects/info"):
+        (folder / name).mkdir(parents=True)
+    (folder / "HEAD").write_text("ref: refs/heads/main\n")
+    (folder / "config").write_text("[core]\nbare = true\n")
+    (folder / "objects/info/alternates").write_text(f"{world.project.repository.objects.directory}\n")
+    return partial(Beside, world.project, folder, {})
+
+
+class Beside(Mirror):
+    def __init__(self, project, folder, answers, unused_directory, environment):
+        super().__init__(folder, environment)
+        self._project, self._answers = project, answers
+
+    def fetch_branches(self):
+        if not self._server_answers():
+            raise self.failure("fetch", b"the server did not answer")
+        return {name: self._project.head(name) for name in sorted(self._project.branches)}
+
+    def prefetch_trees(self, *ids):
+        pass
+
+    def prefetch(self, blob_ids):
+        pass
+
+    def size(self, blob_id):
+        return len(self.blob(blob_id, ""))
+
+    def blob(self, blob_id, name):
+        try:
+            return self._project.repository.objects.read(blob_id)[1]
+        except FileNotFoundError:  # The mirror made it, in a merge.
+            return self.run("cat-file", "blob", blob_id)
+
+    def attempt(self, *arguments, stdin=b""):
+        if arguments[0] == "init":
+            return CompletedProcess(arguments, 0, b"", b"")
+        if arguments[0] == "ls-remote":
+            rows = "".join(f"{sha}\t{_HEADS}{name}\n" for name, sha in self.fetch_branches().items())
+            return CompletedProcess(arguments, 0, rows.encode(), b"")
+        assert arguments[0] in _ABOUT_IDS, arguments
+        assert not any(each.startswith(("refs/", "HEAD")) for each in arguments), arguments
+        if (arguments, stdin) not in self._answers:
+            self._answers[arguments, stdin] = super().attempt(*arguments, stdin=stdin)
+        return self._answers[arguments, stdin]
+
+    def _server_answers(self):
+        address = urlsplit(self._project.http_url)
+        settings = (value for key, value in self.environment.items() if key.startswith("GIT_CONFIG_VALUE"))
+        headers = dict(each.split(": ") for each in settings if each.startswith("Authorization: "))
+        path = f"{address.path}/info/refs?service=git-upload-pack"
+        with (
+            closing(http.client.HTTPConnection(address.netloc)) as connection,
+            suppress(OSError, http.client.HTTPException),
+        ):
+            connection.request("GET", path, headers=headers | {"Git-Protocol": "version=2"})
+            reply = connection.getresponse()
+            return reply.status == 200 and bool(reply.read())
+        return False

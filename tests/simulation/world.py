@@ -1,0 +1,253 @@
+"""One project on the sandbox, and the simulation's own record of what was done to it."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+import yaml
+
+from sandbox.clock import MILLISECOND, Clock
+from tests.simulation.runner import Runner
+
+START = datetime(2031, 3, 3, tzinfo=UTC)
+TICK = timedelta(minutes=7)
+"""Time passes in whole ticks, and no deadline is within a minute of one. So none falls between two runs in a row."""
+WINDOW = (START + timedelta(minutes=59), START + timedelta(minutes=906))
+PAGES = [f"pages/page_{number}.txt" for number in range(8)]
+LINES = 60
+TESTS = "tests/test_app.py"
+MANIFEST = "package.json"
+POLICY = ".mergeguard.yml"
+TASK = "id: T-1\ntitle: Sum up\ntype: feature\nstatus: todo\npriority: high\nowner: human\n"
+FILES = {
+    ".gitlab-ci.yml": "test:\n  script: pytest\n",
+    "app.py": "def total(prices):\n    return sum(prices)\n",
+    TESTS: "from app import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n",
+    MANIFEST: json.dumps({"dependencies": {"react": "18.2.0"}}, indent=2),
+    "tasks/sum.yml": TASK,
+    **{page: "".join(f"line {number} of {page}\n" for number in range(LINES)) for page in PAGES},
+}
+
+
+class StillClock(Clock):
+    """Real time does not move it, so a seed gives the same commits and the same story on any machine."""
+
+    def __init__(self):
+        super().__init__()
+        self.moment = START
+
+    def now(self):
+        with self._lock:
+            self.moment += MILLISECOND
+            return self.moment
+
+    def advance(self, **duration):
+        self.moment += timedelta(**duration)
+
+
+@dataclass(frozen=True)
+class Push:
+    branch: str
+    user: object
+    at: datetime
+    after: str | None
+    is_rebase: bool
+    is_on_record: bool
+    """GitLab shows an event that names the branch."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    user: object
+    choice: str
+    name: str
+    """Empty for an approval."""
+    at: datetime
+    head: str
+
+
+@dataclass
+class Story:
+    """What was done to one merge request."""
+
+    stops: set = field(default_factory=set)
+    """Those that a person set and no person has lifted."""
+    answers: list = field(default_factory=list)
+    declared_ready: bool = False
+    was_a_draft: bool = False
+    retargeted_at: datetime = START
+    person_had_a_say: bool = False
+    others_had_a_say: bool = False
+
+
+class World:
+    def __init__(self, gitlab, themes, dice):
+        self.gitlab, self.themes, self.dice = gitlab, themes, dice
+        self.clock = gitlab.clock = StillClock()
+        self.log = []
+        self.stories = defaultdict(Story)
+        self.freezes = []
+        """The issues that a person opened as a freeze, and that no person has closed."""
+        self.trials = []
+        self.lags = False
+        self._rebased, self._in_bulk, self._serial = set(), {}, 0
+        self.files, self.text = cache(self._files), cache(self._text)
+
+        self.project = project = gitlab.add_project("acme/shop")
+        self.merge_bot, self.heal_bot = self._join("merge-bot", 40, True), self._join("heal-bot", 30, True)
+        self.agents = [self._join("coding-agent", 30, True), self._join("second-agent", 30, True)]
+        self.people = [self._join("maintainer", 40), self._join("developer", 30)]
+        self.bystanders = [self._join("review-bot", 30, True), self._join("reporter", 20)]
+        self.maintainer = project.as_user(self.people[0])
+        project.merge_method = dice.choice(["merge"] * 4 + ["ff", "rebase_merge"])
+        project.squash_option = dice.choice(["default_off"] * 3 + ["always"])
+        project.merge_pipelines_enabled = dice.random() < 0.2
+        project.only_allow_merge_if_all_discussions_are_resolved = dice.random() < 0.2
+        self.policy = self._policy()
+        self.runner = Runner(self)
+        with self.runner.calm():
+            self.maintainer.push("main", {**FILES, POLICY: yaml.safe_dump(self.policy)}, "Begin")
+        for branch in ("release", "attic") if "targets" in themes else ():
+            self.maintainer.push(branch, start="main", pipeline=False)
+
+    def _join(self, username, role, bot=False):
+        user = self.gitlab.add_user(username, bot=bot)
+        self.project.add_member(user, role)
+        return user
+
+    def _policy(self):
+        choose, themes = self.dice.choice, self.themes
+        policy = {
+            "mode": "auto",
+            "agents": [
+                {"id": each.id, "username": each.username, "emails": self.emails} for each in self.agents
+            ],
+            "owners": ["maintainer"],
+            "required_jobs": ["test"],
+            "target_branches": ["main", "release"],
+            "gates": {"task_files": {"folder": "tasks"}},
+            "up_to_date": choose(["overlap", "overlap", "always", "never"]),
+            "quiet_minutes": choose([2, 10]),
+            "answer_minutes": 120,
+            "approval": choose([{"always": True}, {"paths": PAGES[:4]}]) if "approvals" in themes else {},
+            "merge_request_failures": choose(["note", "note", "issue"]),
+            "max_fix_attempts": choose([1, 2, 3]),
+            "max_requests_per_day": choose([2, 4, 30]),
+            "max_open_issues": choose([1, 2, 6]),
+            "max_rebases": choose([1, 2, 5]),
+            "max_retries": choose([1, 1, 2]),
+            "max_merges_per_day": choose([1, 2, 3]) if "daily_cap" in themes else 50,
+            "max_merges_since_green": choose([1, 2]) if "slow_main" in themes else 10,
+            "live": {"revert": choose(["merge", "merge", "draft"])},
+        }
+        if "approvals" in themes or "extras" in themes or "flaky" in themes:
+            policy["agents"][0]["approval"] = {"role": choose(["developer", "developer", "maintainer"])}
+        if "window" in themes:
+            start, end = (f"{moment:%Y-%m-%d %H:%M}" for moment in WINDOW)
+            policy["freeze"] = {"windows": [{"from": start, "to": end}]}
+        return policy
+
+    @property
+    def emails(self):
+        return [agent.email for agent in self.agents]
+
+    @property
+    def now(self):
+        return self.clock.moment
+
+    def tick(self, ticks):
+        self.clock.moment = START + TICK * ((self.now - START) // TICK + ticks)
+        self.catch_up()
+
+    def stall(self, *kinds):
+        """GitLab's background work of these kinds waits for the next tick."""
+        self.gitlab.background.stall(*kinds)
+        self.lags = True
+
+    def catch_up(self):
+        self.gitlab.background.catch_up()
+        self.lags = False
+
+    def serial(self):
+        self._serial += 1
+        return self._serial
+
+    def note(self, line):
+        self.log.append(f"{self.now:%d %H:%M} {line}")
+
+    # Who acts
+
+    def somebody(self, *groups):
+        return self.project.as_user(self.dice.choice([user for group in groups for user in group]))
+
+    def agent(self):
+        return self.project.as_user(self.agents[self.dice.random() < 0.15])
+
+    def person(self):
+        return self.somebody(self.people)
+
+    def no_person(self):
+        return self.somebody(self.agents, self.bystanders[:1])
+
+    # What there is
+
+    def merge_requests(self, state="opened"):
+        return [mr for mr in self.project.merge_requests.values() if mr.state == state]
+
+    def incidents(self):
+        return [issue for issue in self.project.issues.values() if markers(issue.description, "opened")]
+
+    def pushes(self):
+        """All of them, also those whose event is late or names no branch."""
+        found = []
+        for event in self.project.events:
+            branch, after = self._in_bulk.get(event.id) or (event.data["ref"], event.data["commit_to"])
+            by_guard = event.author is self.heal_bot and not branch.startswith("mergeguard/")
+            is_rebase, on_record = by_guard or event.id in self._rebased, event.visible and event.data["ref"]
+            found.append(Push(branch, event.author, event.created_at, after, is_rebase, bool(on_record)))
+        return found
+
+    def rebase(self, actor, mr):
+        self.catch_up()
+        if mr.state == "opened" and mr.sha != actor.rebase(mr):
+            self._rebased.add(self.project.events[-1].id)
+
+    def push_in_bulk(self, actor, branch, files):
+        others = {f"scratch-{self.serial()}": {} for _ in range(3)}
+        actor.push_many(others)
+        heads = actor.push_many({branch: files, **others})
+        self._in_bulk[self.project.events[-1].id] = (branch, heads[branch])
+
+    def read(self, ref, path):
+        blob = self.files(self.project.repository.tree_of(self.project.head(ref))).get(path)
+        return blob and self.text(blob)
+
+    def edit(self, ref, page, word="change"):
+        lines = self.read(ref, page).splitlines(keepends=True)
+        lines[self.dice.randrange(LINES)] = f"{word} {self.serial()}\n"
+        return {page: "".join(lines)}
+
+    def page(self):
+        return self.dice.choice(PAGES[:2] if "crowding" in self.themes else PAGES)
+
+    def pages_with(self, ref, word):
+        return [page for page in PAGES if word in self.read(ref, page)]
+
+    def mended(self, ref):
+        sick = [*self.pages_with(ref, "bug"), *self.pages_with(ref, "outage")]
+        return {page: self.read(ref, page).replace("bug", "fix").replace("outage", "fix") for page in sick}
+
+    def _files(self, tree):
+        return {path: entry.sha for path, entry in self.project.repository.objects.changes(None, tree)}
+
+    def _text(self, blob):
+        return self.project.repository.objects.read(blob)[1].decode()
+
+
+def markers(text, kind):
+    """The guard's records of one kind, read as any outside tool would read them."""
+    start = f"<!-- mergeguard:v1:{kind} "
+    lines = text.split("\n") if start in text else ()
+    return [json.loads(line[len(start) : -len(" -->")]) for line in lines if line.startswith(start)]
