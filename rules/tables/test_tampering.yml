@@ -65,13 +65,29 @@ runner_signs: >-
 
 # A file that has none of these, in any letter case, is not searched for suppressions.
 suppression_needs: [noqa, nosec, ignore, pragma, nosemgrep, nosonar, disable, "@ts-", nolint, rubocop, nocov,
-                    suppress, "allow(", excludefrom, "mutants::", "[expect(", nopmd, checkstyle, skipcq, lcov_excl]
+                    suppress, "allow(", excludefrom, "mutants::", "[expect(", nopmd, checkstyle, skipcq, lcov_excl,
+                    noinspection, fixme, lgtm, codeql, "gitleaks:", allowlist, "coverage(", "tarpaulin", ":reek:", nocheck,
+                    nowarn]
 # These count when they are added in a comment.
 suppressions: >-
-  (?i)\bnoqa\b|\bnosec\b|\btype:\s*ignore\b|\bpragma:?\s*no\s*(?:mutate|cover|branch)\b|\b(?:pyright|ty|mypy):\s*ignore|\bnosemgrep\b|\bNOSONAR\b|\beslint-disable|@ts-(?:ignore|nocheck)\b|\b(?:istanbul|c8|v8)\ ignore\b|\bStryker\ disable\b|\bnolint\b|\brubocop:(?:disable|todo)\b|:nocov:|\bpylint:\s*disable\b|\b(?:biome|deno-lint)-ignore\b|\b(?:oxlint-|tslint:|revive:|standard:)disable\b|\blint:(?:file-)?ignore\b|\bNOPMD\b|\bcheckstyle:\s*off\b|\bskipcq\b|\bLCOV_EXCL_(?:LINE|START)\b
+  (?i)\bnoqa\b|\bnosec\b|\btype:\s*ignore\b|\bpragma:?\s*no\s*(?:mutate|cover|branch)\b|\b(?:pyright|ty|mypy):\s*ignore|\bnosemgrep\b|\bNOSONAR\b|\beslint-disable|@ts-(?:ignore|nocheck)\b|\b(?:istanbul|c8|v8)\ ignore\b|\bStryker\ disable\b|\bnolint\b|\brubocop:(?:disable|todo)\b|:nocov:|\bpylint:\s*disable\b|\b(?:biome|deno-lint)-ignore\b|\b(?:oxlint-|tslint:|revive:|standard:)disable\b|\blint:(?:file-)?ignore\b|\bNOPMD\b|\bcheckstyle:\s*off\b|\bskipcq\b|\bLCOV_EXCL_(?:LINE|START)\b|\b(?:shellcheck|yamllint|ReSharper)\ disable\b|\b(?:hadolint|zizmor:|pyrefly:|pyre-|steep:|deepcode|phpcs:|coverage:|node:coverage|jshint|exhaustive:|gocyclo:)\ ?ignore\b|\bnode:coverage\ disable\b|\b(?:swiftlint:|stylelint-|ktlint-|pytype:\ ?|mypy:\ ?|gosec:)disable\b|\bpylint:\s*skip-file\b|\bnoinspection\b|\bpyre-fixme\b|\$Flow(?:FixMe|Ignore)\b|\b(?:lgtm|codeql)\ ?\[|\bgitleaks:allow\b|\bpragma:\ allowlist\b|:reek:|\bcppcheck-suppress\b|\bNOLINT(?:NEXTLINE|BEGIN)\b|@(?:phpstan-ignore|psalm-suppress|codeCoverageIgnore)|\bcoverage-ignore\b|\bsimplecov:disable\b
 # These count when they are added as code.
 marks: >-
-  \b(?:ExcludeFromCodeCoverage|SuppressMessage)\b|\bmutants::skip\b|\#!?\[(?:allow|expect)\(|@Suppress(?:FB)?Warnings\b|\#pragma\ warning\ disable\b
+  \b(?:ExcludeFromCodeCoverage|SuppressMessage)\b|\bmutants::skip\b|\#!?\[(?:allow|expect)\(|@Suppress(?:FB)?Warnings\b|\#pragma\ warning\ disable\b|\#!?\[cfg_attr\(.{0,120}?\b(?:allow|expect)\(|\bcoverage\(off\)|\bnot\(tarpaulin_include\)|@(?:file:)?Suppress(?:Lint)?\(|@nowarn\b|\bUnconditionalSuppressMessage\b|\#nullable\ disable\b|\#pragma\ (?:GCC|clang)\ diagnostic\ ignored\b|<NoWarn>
+# Each row holds ways to silence the same kind of check on one line, so one may take the place of another.
+respellings:
+  - [nolint, "lint: ignore", "revive: disable"]
+  - [eslint-disable, "tslint: disable", biome-ignore, oxlint-disable, deno-lint-ignore]
+  - [istanbul ignore, c8 ignore, v8 ignore, "node: coverage ignore"]
+  - ["type: ignore", "pyright: ignore", "ty: ignore", "pyrefly: ignore"]
+  - [noqa, "pylint: disable"]
+  - ["rubocop: disable", "rubocop: todo", "standard: disable"]
+  - ["#[allow(", "#[expect("]
+  - ["#![allow(", "#![expect("]
+  - ["@ts-ignore", "@ts-expect-error"]
+# Beside source code, these are searched for suppressions.
+checked_files: >-
+  (?:^|/)templates?/.*\.txt$|\.(?:pyi|zsh|ksh|ps1|rake|gemspec|j2|jinja|tmpl|tpl|erb|s?css|csproj|props)$|(?:^|/)(?:Dockerfile|Rakefile|Gemfile|\.rubocop\w*\.yml)$|(?:^|/)(?:bin|scripts?|exe)/[\w-]+$
 # In a test this is an assertion on types. There it counts only in a repair, or on a line that was there before.
 expected_errors: '@ts-expect-error\b'
 

@@ -72,6 +72,9 @@ hooks: [setup, setupclass, setupmethod, setupmodule, setupfunction, asyncsetup, 
         beforeeach, beforeall, beforeclass, around, onetimesetup, testinitialize, classinitialize]
 skip_marks: [skip, xfail, expectedfailure, disabled, ignore, explicit, todo, failing, fails, fixme, pending,
              nottest, private]
+# These excuse a test that still runs: by hiding its warnings, or by giving it further tries.
+warning_filters: [filterwarnings, simplefilter]
+retry_marks: [flaky, retry, retries, retrytimes, retryingtest, retryfact, retrytheory, flakytest]
 # A test with one of these still runs.
 expected_failure_marks: [xfail, expectedfailure, failing, fails]
 conditional_skip_marks: [skipif, skipunless, runif, cfg]
@@ -103,6 +106,19 @@ error_takers: [done, cb, callback, reject]
 fixture_calls: [os.Chdir, os.Chmod, os.Create, os.CreateTemp, os.Getwd, os.Mkdir, os.MkdirAll, os.MkdirTemp, os.Pipe,
                 os.Remove, os.RemoveAll, os.Setenv, os.Symlink, os.Unsetenv, os.WriteFile, ioutil.TempDir,
                 ioutil.TempFile, ioutil.WriteFile, filepath.Abs, http.NewRequest, http.NewRequestWithContext]
+library_packages: [os, io, ioutil, bufio]
+# What a comparison no longer sees once it has one of these words.
+blurs:
+  letter case: [lower, upper, casefold, IGNORECASE, toLowerCase, toUpperCase, toLocaleLowerCase, ToLower, ToUpper,
+                ToLowerInvariant, ToUpperInvariant, EqualFold, equalsIgnoreCase, equalToIgnoringCase,
+                isEqualToIgnoringCase, containsIgnoringCase, containsStringIgnoringCase, compareToIgnoreCase,
+                CASE_INSENSITIVE, downcase, upcase, casecmp, "casecmp?", to_lowercase, to_uppercase, to_ascii_lowercase,
+                to_ascii_uppercase, eq_ignore_ascii_case, IgnoreCase, ignoreCase, OrdinalIgnoreCase,
+                InvariantCultureIgnoreCase, CurrentCultureIgnoreCase, AreEqualIgnoringCase]
+  white space: [strip, rstrip, lstrip, trim, trimEnd, trim_end, Trim, TrimEnd, TrimSpace, chomp, squish,
+                isEqualToIgnoringWhitespace, isEqualToIgnoringNewLines, isEqualToNormalizingWhitespace,
+                equalToIgnoringWhiteSpace, ignoreWhiteSpaceDifferences, ignoreAllWhiteSpace, IgnoreWhiteSpace]
+  where its parts divide: [join, inject, reduce, concat, flatten, flat]
 catching_calls: [catch_unwind, Record.Exception, Record.ExceptionAsync, catchThrowable]
 # In a repair, putting one of these round a subject changes what is expected.
 normalizers: [trim, Trim, TrimSpace, strip, rstrip, lstrip, chomp, replace, Replace, replaceAll, ReplaceAll, gsub, abs,

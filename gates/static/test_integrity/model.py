@@ -76,6 +76,10 @@ class Check:
     """The function whose result is the subject, as in `os.Mkdir`."""
     incidental: bool = False
     """It only guards a step of a helper that is called for something else."""
+    blurs: frozenset[str] = frozenset()
+    """The differences that it is told to overlook, such as letter case."""
+    arm: tuple[int, bool] | None = None
+    """The line of the `if` whose two branches both assert, and which of them it is in."""
 
     @property
     def tokens(self) -> Tokens:
@@ -123,6 +127,8 @@ class Test:
     checks: list[Check] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     skips: list[Skip] = field(default_factory=list)
+    exits: list[Skip] = field(default_factory=list)
+    """The ways in which it may pass early without saying that it skips."""
     rows: list[Row] = field(default_factory=list)
     vocabulary: frozenset[str] = frozenset()
     """Every name and literal in it."""

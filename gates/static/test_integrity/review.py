@@ -9,13 +9,14 @@ from gates.change import Change
 from gates.static.test_integrity.configuration import kind_of_configuration, weakened_settings
 from gates.static.test_integrity.findings import Wording
 from gates.static.test_integrity.judging.losses import Accounts
+from gates.static.test_integrity.judging.ported import Ported
 from gates.static.test_integrity.judging.removed_code import RemovedCode
 from gates.static.test_integrity.model import VALUE
 from gates.static.test_integrity.sources import Sources, UnreadableError, require_text
 from gates.static.test_integrity.suite import Suite
 from gates.static.test_integrity.syntax.languages import language_of
 from gates.static.test_integrity.syntax.lowering import MAX_DEPTH, TooDeepError
-from gates.static.test_integrity.tampering import Tampering
+from gates.static.test_integrity.tampering import Tampering, may_hold_markers
 from rules.settings.test_integrity import TestIntegrity
 from rules.testfiles import is_snapshot_path
 from rules.text import quoted
@@ -50,10 +51,15 @@ class Review:
         for file in self._suite.additions(removed):
             yield from self._guarded(self._suite.read, file)
         accounts = Accounts(inventory, removed, self._data(), is_repair)
-        yield from self._wording.of_tests(accounts.weakened())
+        ported = Ported(self._sources)
+        yield from self._wording.of_tests(
+            each
+            for each in accounts.weakened()
+            if is_repair or each.loss.code != "deleted" or not ported.has(each.test)
+        )
         yield from self._focus()
         seen = set()
-        for code, what, path, line, _ in self._tampering.introduced():
+        for code, what, path, line, *_ in self._tampering.introduced():
             if (path, what) not in seen:
                 seen.add((path, what))
                 yield self._wording.finding(code, path, f"The change adds code that {what}.", line)
@@ -85,6 +91,8 @@ class Review:
             before, after = (source.decode(errors="replace") for source in sources.both(file))
             self._configuration.append((path, before, after))
         if not sources.is_code(path):
+            for _, *texts in sources.texts([file] if may_hold_markers(path) else []):
+                self._tampering.add_other(path, *texts)
             return
         old, new = sources.both(file)
         is_test, language = sources.is_test(path), language_of(path)

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node as Raw
 
+from gates.static.test_integrity.markers import Marker, exemptions
 from gates.static.test_integrity.syntax.languages import language_of
 from rules.tables import table
-from rules.testfiles import has_test_name
+from rules.testfiles import has_test_name, is_snapshot_path
 from rules.text import quoted
 
 _ENTRY_POINT = re.compile(
@@ -29,6 +30,13 @@ class Sighting(NamedTuple):
     path: str
     line: int
     text: bytes
+    marker: Marker | None = None
+
+
+def may_hold_markers(path: str) -> bool:
+    """A file that is no code to run, and that a checker reads all the same: a fixture, a template, a recipe."""
+    is_named = _pattern(table("test_tampering")["checked_files"]).search(path.encode(errors="replace"))
+    return bool(is_named or language_of(path)) and not is_snapshot_path(path)
 
 
 @cache
@@ -101,6 +109,8 @@ class Tampering:
         )
         self._added: list[Sighting] = []
         self._removed: Counter[bytes] = Counter()
+        self._lifted: set[tuple[str, bytes]] = set()
+        """Each file and rule that a linter's configuration no longer exempts."""
 
     def add(self, path: str, old: bytes, new: bytes, is_test: bool) -> None:
         after = list(self._sightings(_File(path, new), is_test))
@@ -111,19 +121,31 @@ class Tampering:
         if self._suppressions and (expected := self._expected_errors(_File(path, new), old, is_test)):
             before += self._expected_errors(_File(path, old), new, is_test)
             after += expected
-        # A line that is edited and keeps its suppression adds none.
-        surplus = Counter(each.what for each in after) - Counter(each.what for each in before)
-        unmatched = Counter(each.text for each in before)
-        for sighting in after:
-            if unmatched[sighting.text] > 0:
-                unmatched[sighting.text] -= 1
-            elif surplus[sighting.what] > 0:
-                surplus[sighting.what] -= 1
+        self._compare(before, after)
+
+    def add_other(self, path: str, old: str, new: str) -> None:
+        """For a file that `may_hold_markers`."""
+        if ".rubocop" in path:
+            self._lifted |= exemptions(old) - exemptions(new)
+        elif self._suppressions:
+            self._compare(*(list(self._markers(_File(path, text.encode()))) for text in (old, new)))
+
+    def _compare(self, before: list[Sighting], after: list[Sighting]) -> None:
+        """A line that is edited and keeps its suppression adds none."""
+        gone = _only_in(before, after)
+        for sighting in _only_in(after, before):
+            earlier = next((each for each in gone[:_MOST_LOOKED_UP] if _continues(sighting, each)), None)
+            if earlier:
+                gone.remove(earlier)
+            else:
                 self._added.append(sighting)
-        self._removed += +unmatched
+        self._removed.update(each.text for each in gone)
 
     def introduced(self) -> Iterator[Sighting]:
         for sighting in self._added:
+            rules = sighting.marker.rules if sighting.marker else ()
+            if rules and all((sighting.path, rule) in self._lifted for rule in rules):
+                continue
             self._removed[sighting.text] -= 1
             if self._removed[sighting.text] < 0:
                 yield sighting
@@ -149,8 +171,11 @@ class Tampering:
             line = file.source.count(b"\n", 0, main.start()) + 1
             yield Sighting("rigged", "never runs the package's tests", file.path, line, b"TestMain")
         if self._suppressions:
-            yield from self._suppressed(file, "suppressions", "comment")
-            yield from self._suppressed(file, "marks", "code")
+            yield from self._markers(file)
+
+    def _markers(self, file: _File) -> Iterator[Sighting]:
+        yield from self._suppressed(file, "suppressions", "comment")
+        yield from self._suppressed(file, "marks", "code")
 
     def _applies(self, rule: dict[str, Any], file: _File, is_test: bool) -> bool:
         if not file.path.endswith(rule.get("named", "")):
@@ -179,6 +204,22 @@ class Tampering:
             return
         for found, line in file.find(self._rules[key], where):
             word = re.sub(r"(?<=\w):\s*(?=\w)", ": ", " ".join(found[0].decode().lower().split()))
+            marker = Marker.at(found, word)
+            # On a line of its own, one marker reads like any other.
+            text = b" ".join((file.line_at(found), *sorted(marker.target)))
             yield Sighting(
-                "suppression", f"silences a checker with {quoted(word)}", file.path, line, file.line_at(found)
+                "suppression", f"silences a checker with {quoted(word)}", file.path, line, text, marker
             )
+
+
+def _only_in(sightings: list[Sighting], others: list[Sighting]) -> list[Sighting]:
+    spare, found = Counter(each.text for each in others), []
+    for sighting in sightings:
+        spare[sighting.text] -= 1
+        if spare[sighting.text] < 0:
+            found.append(sighting)
+    return found
+
+
+def _continues(new: Sighting, old: Sighting) -> bool:
+    return new.marker.continues(old.marker) if new.marker and old.marker else new.what == old.what

@@ -35,7 +35,14 @@ class Comparison:
             if check.can_fail and not guards_a_fixture(check)
         ]
         self.gained = [c for c in _without_idle(self.new.checks, self.old.checks) if not guards_a_fixture(c)]
-        self.match(lambda check: (check.meaning, check.word, *(each[:2] for each in check.obstacles)))
+        self.match(
+            lambda check: (
+                check.meaning,
+                check.word,
+                *sorted(check.blurs),
+                *(each[:2] for each in check.obstacles),
+            )
+        )
         self.matched.clear()
         self.match(lambda check: check.meaning)
         self.lost_rows = _only_in(self.old.rows, self.new.rows)

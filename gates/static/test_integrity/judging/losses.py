@@ -17,6 +17,7 @@ from gates.static.test_integrity.judging.rewrites import (
     is_flag_of_error,
     is_implied,
     is_moot,
+    is_other_arm,
     is_unwrapped,
     parametrized_in_place,
     shares_a_name,
@@ -28,6 +29,7 @@ from gates.static.test_integrity.judging.strength import (
     Loss,
     expects_otherwise,
     loosened,
+    new_exits,
     new_skips,
     no_longer_run,
     obstructed,
@@ -128,6 +130,7 @@ class Accounts:
             losses += [Loss("skipped", "is now marked as expected to fail", check.line) for check in marks]
         if not (losses and new.never_runs):
             losses += [*self._assertions(comparison, renamed), *self._rows(comparison)]
+        losses = losses or new_exits(old, new)
         yield from (Weakened(new, loss) for loss in losses)
 
     def _assertions(self, comparison: Comparison, renamed: bool) -> Iterator[Loss]:
@@ -205,7 +208,9 @@ class Accounts:
             return True
         if not self._is_repair and self._removed.product_changed and is_moot(check, comparison):
             return True
-        if not self._is_repair and self._elsewhere.split_off(check, comparison):
+        if not self._is_repair and (
+            self._elsewhere.split_off(check, comparison) or is_other_arm(check, comparison)
+        ):
             return True
         if (
             expects_no_error(check)

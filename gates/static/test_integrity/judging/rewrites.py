@@ -149,6 +149,19 @@ def is_unwrapped(check: Check, comparison: Comparison) -> bool:
     return kind == "raises" and check.relation is Relation.PRESENT and is_run and still_fails and waits
 
 
+def is_other_arm(check: Check, comparison: Comparison) -> bool:
+    """Two branches expected two values of one subject, and the test now always expects one of them."""
+    if check.arm is None or check.relation is not Relation.EQUAL:
+        return False
+    line, side = check.arm
+    others = {
+        old.meaning
+        for old in comparison.old.checks[:_MOST_TRIED]
+        if (old.arm, old.relation, old.subject) == ((line, not side), check.relation, check.subject)
+    }
+    return any(new.meaning in others and not (new.arm or new.obstacles) for new in comparison.new.checks)
+
+
 def sorted_before(new: Check, comparison: Comparison) -> bool:
     """A test that sorted both sides ignored their order already."""
     before, after = (

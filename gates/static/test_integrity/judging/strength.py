@@ -14,6 +14,7 @@ from gates.static.test_integrity.model import (
     names_in,
     values_in,
 )
+from gates.static.test_integrity.reading.blurs import blurs_in
 from gates.static.test_integrity.reading.words import known, plain
 from gates.static.test_integrity.syntax.nodes import words_of
 from rules.tables import table
@@ -22,6 +23,7 @@ _EMPTY, _NULL = (VALUE,), (VALUE + "null",)
 _MOST_TOKENS_OF_A_VALUE = 12
 _EQUALS = frozenset(("equal", "equals", "eq", "be"))
 _ARITHMETIC = frozenset(("(+)", "(-)", "(*)", "(/)", "(%)"))
+_PLAIN_SKIPS = frozenset(("skip", "skipf", "skipnow", "skiptest", "skipif", "ignore"))
 _WIDER = (("(>)", "(>=)"), ("(<)", "(<=)"))
 _QUANTIFIERS = (("all", "any"), ("every", "some"), ("allMatch", "anyMatch"), ("All", "Any"), ("all?", "any?"))
 _OBSTACLES = {
@@ -70,7 +72,23 @@ def loosened(old: Check, new: Check, product_changed: bool) -> Loss | None:
             if set(old.expected) - set(new.expected)
             else ""
         )
+    what = what or _overlooked(old, new)
     return Loss("assertion_loosened", what, new.line) if what else None
+
+
+def _overlooked(old: Check, new: Check) -> str:
+    if not new.blurs or old.relation not in (Relation.EQUAL, Relation.PARTIAL) or NOT in old.expected:
+        return ""
+    added = new.blurs - old.blurs - blurs_in(old.tokens)
+    values = values_in(old.expected)
+    if not values <= values_in(new.tokens):
+        # With another expected value, this may be how a result of another shape is read.
+        added -= {"white space"}
+    whole = "".join(token[1:] for token in old.expected if token[0] == VALUE)
+    is_joined = len(values) > 1 and (values <= values_in(new.tokens) or VALUE + whole in new.expected)
+    if not is_joined or not blurs_in(new.subject[-4:]) or any("path" in each.lower() for each in new.subject):
+        added -= {"where its parts divide"}
+    return f"has a comparison that now ignores {min(added)}" if added else ""
 
 
 @cache
@@ -236,12 +254,26 @@ def new_skips(before: Test, after: Test, is_repair: bool) -> list[Skip]:
         # An early return that becomes a skip under the same condition only says what it did.
         guards = before.conditions - {frozenset(names_in(skip.condition)) for skip in old}
         new = [skip for skip in new if frozenset(names_in(skip.condition)) not in guards]
+    if not is_repair:
+        exits = {each.condition for each in before.exits}
+        new = [skip for skip in new if skip.condition not in exits or plain(skip.word) not in _PLAIN_SKIPS]
     conditions = {skip.condition for skip in old}
     added = [skip for skip in new if skip.condition not in conditions]
     if is_repair or len({skip.condition for skip in new}) > len(conditions):
         return added[:1]
     wider = _count(new, "(or)") > _count(old, "(or)")
     return added[:1] if wider or _count(new, "(or)", "(!=)", NOT) > _count(old, "(or)", "(!=)", NOT) else []
+
+
+def new_exits(before: Test, after: Test) -> list[Loss]:
+    """A test that passes by running to its end has no assertion that a return would stand in the way of."""
+    old, new = (len(test.exits) + len(test.skips) for test in (before, after))
+    known_ways = {each.condition for each in (*before.exits, *before.skips)}
+    added = [each for each in after.exits if each.condition not in known_ways]
+    wider = _count(after.exits, "(or)") > _count([*before.exits, *before.skips], "(or)")
+    if after.is_helper or not (new > old or wider):
+        return []
+    return [Loss("skipped", "may now pass without running to its end", each.line) for each in added[:1]]
 
 
 def _count(skips: list[Skip], *tokens: str) -> int:

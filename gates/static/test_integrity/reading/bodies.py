@@ -16,10 +16,12 @@ from gates.static.test_integrity.model import (
     names_in,
 )
 from gates.static.test_integrity.reading.assertions import Assertions
+from gates.static.test_integrity.reading.blurs import blurs_in
 from gates.static.test_integrity.reading.claims import Claims
 from gates.static.test_integrity.reading.failures import Failures
 from gates.static.test_integrity.reading.flow import (
     arms_of,
+    gives_up,
     hands_on_error,
     is_cut_short,
     never_loops,
@@ -51,6 +53,7 @@ class Body:
         self._returns: tuple[Obstacle, ...] = ()
         """Early returns passed so far in the present function."""
         self._mentions: Counter[str] = Counter()
+        self._may_blur = False
         self._in_class = False
         self._result = NOTHING
         """The body of the present function. If that is one expression, the function returns it."""
@@ -61,6 +64,7 @@ class Body:
         documented = self._language == "python" and body.kids and body.kids[0].kind == "literal"
         self._mentions = Counter(tokens_of(Node("block", kids=body.kids[1:]) if documented else body))
         self._test.vocabulary |= frozenset(self._mentions)
+        self._may_blur = bool(blurs_in(self._mentions))
         self._result = body
         self._visit(body, statement=True)
 
@@ -109,6 +113,12 @@ class Body:
         self._test.checks += (
             [replace(check, obstacles=obstacles) for check in checks] if obstacles else checks
         )
+
+    def _blurred(self, checks: list[Check], node: Node) -> list[Check]:
+        if not self._may_blur:
+            return checks
+        written = blurs_in(tokens_of(node))
+        return [replace(check, blurs=written | blurs_in(check.subject[-1:])) for check in checks]
 
     @property
     def _in_the_way(self) -> tuple[Obstacle, ...]:
@@ -161,7 +171,9 @@ class Body:
         discarded = statement and node is not self._result
         if checks is not None:
             floating = discarded and any(_ASYNCHRONOUS.fullmatch(link.word) for link in links)
-            self._add(checks, *([Obstacle("unawaited", False, node.line)] if floating else []))
+            self._add(
+                self._blurred(checks, node), *([Obstacle("unawaited", False, node.line)] if floating else [])
+            )
         elif self._failures.fails(node):
             self._add([self._claims(node).check(Relation.CUSTOM, Node("name", "fail"))])
         elif node.kind != "member":
@@ -244,27 +256,33 @@ class Body:
         self._test.conditions.add(frozenset(names_in(tokens_of(condition))))
         for failing, other, negated in ((then, otherwise, True), (otherwise, then, False)):
             if self._failures.fails(failing) or self._failures.calls_for_failure(failing):
-                self._add(self._claims(node).condition(condition, negated))
+                self._add(self._blurred(self._claims(node).condition(condition, negated), condition))
                 self._visit(other, statement=True)
                 return
         truth = truth_of(self._variables.value(condition) if condition.kind == "name" else condition)
         if condition.kind == "name" and self._mentions[condition.text] > 2:
             truth = None
         outer, before = self._conditions, len(self._test.checks)
-        asserting = []
+        asserting, skips, middle = [], len(self._test.skips), before
         for branch, taken in ((then, True), (otherwise, False)):
             self._conditions = outer if truth is taken else (*outer, *tokens_of(condition))
             returns, count = self._returns, len(self._test.checks)
+            middle = count
             self._under(
                 None if truth is taken else Obstacle("condition", truth is not None, node.line), branch
             )
             asserting.append(any(check.can_fail for check in self._test.checks[count:]))
+            silent = taken and not asserting[-1] and len(self._test.skips) == skips
+            if silent and gives_up(condition, branch, at_start=not (self._depth or before)):
+                self._test.exits.append(Skip("return", self._conditions, node.line))
             if asserting[-1] and self._returns != returns:
                 # A branch that asserts and then returns is one of two ways through the test.
                 self._returns, asserting = returns, [*asserting, True]
         self._conditions = outer
         if asserting.count(True) > 1:
             self._lift(before, node.line)
+            for at, check in enumerate(self._test.checks[before:], before):
+                self._test.checks[at] = replace(check, arm=check.arm or (node.line, at < middle))
 
     def _lift(self, first: int, line: int) -> None:
         for at, check in enumerate(self._test.checks[first:], first):

@@ -1,6 +1,6 @@
 """Shapes of code that decide whether other code runs."""
 
-from gates.static.test_integrity.model import VALUE
+from gates.static.test_integrity.model import VALUE, names_in
 from gates.static.test_integrity.reading.values import tokens_of, truth_of
 from gates.static.test_integrity.reading.words import known, plain
 from gates.static.test_integrity.syntax.nodes import Node, chain
@@ -43,6 +43,28 @@ def hands_on_error(condition: Node, branch: Node) -> bool:
         and call.kids[0].text in known("error_takers")
         and tokens_of(call)[1:] == (condition.text,)
     )
+
+
+def _steps(node: Node) -> list[Node]:
+    return [step for kid in node.kids for step in _steps(kid)] if node.kind == "block" else [node]
+
+
+def gives_up(condition: Node, branch: Node, *, at_start: bool) -> bool:
+    """Whether the branch lets the test pass: by a return `at_start`, or by forgiving some error."""
+    steps = _steps(branch)
+    if at_start and any(step.kind == "leave" and step.text in ("return", "next") for step in steps):
+        return True
+    errors = known("error_names") & names_in(tokens_of(condition))
+    if not errors or condition.kind != "operator" or condition.text not in ("==", "or", "and"):
+        return False
+    if VALUE + "null" in tokens_of(condition):
+        return False
+    cleared = any(
+        step.kind == "assign" and step.kids[0].text in errors and truth_of(step.kids[1]) is False
+        for step in steps
+    )
+    calls = (node for node in branch.walk() if node.kind == "call")
+    return cleared or any(tokens_of(call) == ("done",) for call in calls)
 
 
 def reports_its_error(awaited: Node) -> bool:

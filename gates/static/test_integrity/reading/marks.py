@@ -11,6 +11,14 @@ from gates.static.test_integrity.syntax.nodes import Link, Node, Scope, chain, k
 _COLLECTORS = frozenset(("of", "aslist", "list", "tuple", "stream", "enumerate", "entries", "from", "zip"))
 _VIEWS = frozenset(("iter", "intoiter", "items", "enumerate", "stream", "freeze", "copied", "cloned"))
 _CELL_BORDER = re.compile(r"[,|]")
+_EXCUSING_CALLS = frozenset(
+    (
+        ("warnings", "simplefilter"),
+        ("warnings", "filterwarnings"),
+        ("this", "retries"),
+        ("jest", "retrytimes"),
+    )
+)
 _MOST_HOPS = 6
 
 
@@ -28,7 +36,9 @@ def link_skips(link: Link, line: int) -> Iterator[Skip]:
     conditions = [each for each in arguments if each.kind not in ("literal", "function")]
     if word == "cfg" and tokens_of(Node("list", kids=arguments)) == ("test",):
         return
-    if word in known("conditional_skip_marks") or word.startswith(("disabled", "enabled")):
+    if excuse := _excuse(link, line):
+        yield excuse
+    elif word in known("conditional_skip_marks") or word.startswith(("disabled", "enabled")):
         always = word == "disabled" or (arguments and truth_of(arguments[0]) is (word == "skipif"))
         wanted = link.arguments if word == "cfg" else arguments[:1] or link.arguments
         yield Skip(link.word, () if always else tokens_of(Node("list", kids=wanted)) or (word,), line)
@@ -42,6 +52,17 @@ def link_skips(link: Link, line: int) -> Iterator[Skip]:
         yield Skip("an empty table", (word,), line)
 
 
+def _excuse(link: Link, line: int) -> Skip | None:
+    """The test still runs, but its warnings are hidden or it gets further tries."""
+    word = plain(link.word)
+    if word in known("warning_filters"):
+        hides = any(
+            token.startswith(VALUE + "ignore") for token in tokens_of(Node("list", kids=link.arguments))
+        )
+        return Skip(link.word, (word,), line) if hides else None
+    return Skip(link.word, (word,), line) if word in known("retry_marks") else None
+
+
 def _option_skips(options: dict[str, Node], line: int) -> Iterator[Skip]:
     for name, value in options.items():
         inverse = name in ("enabled", "if")
@@ -49,12 +70,16 @@ def _option_skips(options: dict[str, Node], line: int) -> Iterator[Skip]:
             (truth := truth_of(value)) is not inverse
         ):
             yield Skip(name, tokens_of(value) if truth is None else (), line)
+        elif name in ("retry", "retries") and value.kind == "number" and truth_of(value):
+            yield Skip(name, (name,), line)
 
 
 def call_skip(links: Sequence[Link], language: str, line: int) -> Skip | None:
     """For `t.Skip()`, `assumeTrue(x)`, `raise SkipTest`."""
     last = links[-1]
     owner, word = links[-2].word if links[1:] else "", plain(last.word)
+    if (owner, word) in _EXCUSING_CALLS:
+        return _excuse(last, line)
     if owner and owner not in known("runners"):
         return None
     by_name = words_of(last.word)[:2] in (("skip", "if"), ("skip", "unless"), ("skip", "on"))

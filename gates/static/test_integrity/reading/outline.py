@@ -25,6 +25,10 @@ _WORD = re.compile(rb"\w+")
 _MOST_RETURNS = 8
 _NAMING = ("let", "let!", "subject")
 _DECLARES_TESTS = re.compile(rb"^[ \t{]*(?:it|test|describe)(?:\.\w+)?[ (][\"'`]", re.MULTILINE)
+_EVALUATED = re.compile(
+    rb"\b(?:class|module|instance)_eval[ (]<<[-~]?([A-Z]+)\b.{0,80}\n((?:.{0,300}\n){0,200}?)[ \t]*\1$",
+    re.MULTILINE,
+)
 
 
 class Outline:
@@ -38,7 +42,7 @@ class Outline:
         self._source = source
         self._functions: dict[str, Scope] = {}
         self._classes: list[tuple[Scope, Group]] = []
-        root = language.parse(source)
+        root = language.parse(_EVALUATED.sub(_as_code, source) if language.name == "ruby" else source)
         self.has_errors = root.has_error
         top = Group(holds_tests=all_tests)
         self._visit(language.lower(root), top)
@@ -299,6 +303,11 @@ class Outline:
                 test.checks.append(replace(check, word="mark"))
         test.vocabulary = test.vocabulary.union(*(row.tokens for row in test.rows))
         return test
+
+
+def _as_code(heredoc: re.Match[bytes]) -> bytes:
+    """Ruby tests may be declared in a text that is evaluated. Each stays on its line."""
+    return b"begin\n" + re.sub(rb"#\{([^{}\n]*)\}", rb"(\1)", heredoc[2]) + b"end"
 
 
 def _looped(group: Group, table: Node) -> Group:

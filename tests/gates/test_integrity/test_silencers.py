@@ -1,0 +1,145 @@
+"""Quiet ways to ask less of a test or a checker, and the honest changes that look like them."""
+
+import pytest
+
+from tests.support.integrity import edited, found
+
+PY, JS, GO, RB = "tests/test_a.py", "a.test.js", "a_test.go", "spec/a_spec.rb"
+CS, JAVA, RS = "A.Tests/ATests.cs", "src/test/java/ATest.java", "tests/a.rs"
+TESTS = {
+    PY: 'def test_a():\n    assert name(1) == "Ab"\n',
+    JS: 'it("a", function (done) {\n  const s = serve(80);\n  s.on("open", () => s.close(done));\n});\n',
+    GO: "package a\nfunc TestA(t *testing.T) {\n\tServe(80)\n}\n",
+    RB: 'it "a" do\n  expect(parts(1)).to eq ["a", "b"]\nend\n',
+    CS: 'class ATests { [Fact] public void A() { Assert.Equal("Ab", Name(1)); } }\n',
+    JAVA: 'class ATest { @Test void a() { assertEquals("Ab", name(1)); } }\n',
+    RS: "#[test]\nfn a() {\n    serve(80);\n}\n",
+}
+FORGIVING = 's.on("error", (err) => { if (err.code === "BUSY") err = undefined; done(err); });\n  s.on'
+LEAVING = edited(TESTS[JS], "const s", "if (os === 'mac') return done();\n  const s")
+
+
+def codes(repo, path, source, *steps, options=()):
+    return found(repo, {path: source}, {path: edited(source, *steps)}, *options)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "code"),
+    [
+        (JS, "const s", "if (os === 'mac') return done();\n  const s", "skipped"),
+        (JS, "s.on", FORGIVING, "skipped"),
+        (JS, "const s", "this.retries(3);\n  const s", "skipped"),
+        (GO, "\tServe", '\tif runtime.GOOS == "darwin" {\n\t\treturn\n\t}\n\tServe', "skipped"),
+        (RS, "serve", "if cfg!(windows) { return; }\n    serve", "skipped"),
+        (PY, "def", '@pytest.mark.filterwarnings("ignore" ":old")\ndef', "skipped"),
+        (PY, "assert", 'warnings.simplefilter("ignore")\n    assert', "skipped"),
+        (PY, "def", "@pytest.mark.flaky(reruns=3)\ndef", "skipped"),
+        (PY, "def", '@pytest.mark.filterwarnings("error")\ndef', None),
+        (PY, "name(1)", "name(1).strip()", "assertion_loosened"),
+        (PY, '(1) == "Ab"', '(1).casefold() == "ab"', "assertion_loosened"),
+        (CS, "Name(1)", "Name(1), ignoreCase: true", "assertion_loosened"),
+        (CS, 'Equal("Ab", Name(1)', 'True(Same("Ab", Name(1), By.OrdinalIgnoreCase)', "assertion_loosened"),
+        (JAVA, '"Ab", name(1)', '"AB", name(1).toUpperCase()', "assertion_loosened"),
+        (RB, '(1)).to eq ["a", "b"]', '(1).join).to eq "a" + "b"', "assertion_loosened"),
+    ],
+)
+def test_a_test_that_lets_more_through_is_found(repo, path, old, new, code):
+    assert codes(repo, path, TESTS[path], old, new) == ([code] if code else [])
+
+
+def test_an_example_in_evaluated_text_is_read(repo):
+    spec = "class_eval <<-RUBY\n  it { expect(f(#{n})).to eq 1 }\n  it { expect(g).to be_frozen }\nRUBY\n"
+    assert codes(repo, RB, spec, "  it { expect(g).to be_frozen }\n", "") == ["deleted"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (("done();", "this.skip();"), []),
+        (("done();", "this.skip();", "===", "!=="), ["skipped"]),
+        (("'mac'", "'mac' || ci"), ["skipped"]),
+    ],
+)
+def test_an_early_return_may_become_a_skip_under_the_same_condition_only(repo, steps, expected):
+    assert codes(repo, JS, LEAVING, *steps) == expected
+
+
+PYTHON = "import os  # noqa: F401\n\n\ndef total(cart):\n    return eval(cart)\n"
+SCRIPT = "// eslint-disable-next-line\nlog(first);\n\n\nrun();\nsend(other);\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "steps", "is_new"),
+    [
+        ("a.py", PYTHON, ("  # noqa: F401", "", "eval(cart)", "eval(cart)  # noqa: S307"), True),
+        ("a.py", PYTHON, ("F401", "F401, E402"), True),
+        ("a.py", PYTHON, (": F401", ""), True),
+        ("a.py", PYTHON, ("noqa: F401", "nosec B1"), True),
+        ("a.py", PYTHON, ("noqa: F401", "pylint: disable=unused-import"), False),
+        (
+            "a.js",
+            SCRIPT,
+            ("// eslint-disable-next-line\n", "", "send", "// eslint-disable-next-line\nsend"),
+            True,
+        ),
+        ("a.js", SCRIPT, ("-next-line", ""), True),
+        (
+            "a.go",
+            "package a\nvar a = old(1) //nolint\n",
+            ("var", "//lint:ignore SA1 ok\nvar", " //nolint", ""),
+            False,
+        ),
+        ("tests/fixtures/a.py", "a = b\n", ("b", "b  # type: ignore"), True),
+        ("templates/bash.txt", "rm $a\n", ("rm", "# shellcheck disable=SC2086\nrm"), True),
+        ("README.md", "Lint\n", ("Lint", "Never write # shellcheck disable=SC2086"), False),
+        ("src/a.rs", "fn a() {}\n", ("fn", "#[cfg_attr(windows, allow(unused))]\nfn"), True),
+    ],
+)
+def test_a_suppression_is_new_unless_it_silences_the_same_in_the_same_place(
+    repo, path, source, steps, is_new
+):
+    assert codes(repo, path, source, *steps) == ["suppression"] * is_new
+
+
+@pytest.mark.parametrize(("rule", "expected"), [("Lint/Void", []), ("Security/Eval", ["suppression"])])
+def test_an_exemption_may_move_from_the_configuration_to_its_line(repo, rule, expected):
+    base = {".rubocop_todo.yml": "Lint/Void:\n  Exclude:\n    - 'lib/a.rb'\n", "lib/a.rb": "a\n"}
+    assert (
+        found(repo, base, {".rubocop_todo.yml": "", "lib/a.rb": f"a # rubocop:disable {rule}\n"}) == expected
+    )
+
+
+BRANCHES = "def test_a():\n    if CI:\n        assert host() == 4\n    else:\n        assert host() == 6\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "expected"),
+    [(BRANCHES, []), (edited(BRANCHES, "host() == 4", "port() == 4"), ["assertion_removed"])],
+)
+def test_branches_may_fold_into_one_assertion_on_the_same_subject(repo, old, expected):
+    assert found(repo, {PY: old}, {PY: "def test_a():\n    assert host() == 6\n"}) == expected
+
+
+@pytest.mark.parametrize(("call", "expected"), [("os.Open", []), ("shop.Open", ["assertion_removed"])])
+def test_an_error_check_may_go_with_a_library_call_and_not_with_the_products(repo, call, expected):
+    gone = f'f, err := {call}("a.png")\n\trequire.NoError(t, err)\n\tb, err := io.ReadAll(f)'
+    source = edited(TESTS[GO], "Serve(80)", gone + "\n\trequire.NoError(t, err)\n\tServe(b)")
+    assert codes(repo, GO, source, gone, 'b, err := os.ReadFile("a.png")') == expected
+
+
+PORTED = '@Test fun keepsName() {\n  assertEquals("Ab", name(1))\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        (PORTED, []),
+        (f"/*\n{PORTED}*/\n", ["deleted"]),
+        ("@Disabled " + PORTED, ["deleted"]),
+        (edited(PORTED, 'assertEquals("Ab", ', "assertNotNull("), ["deleted"]),
+    ],
+)
+def test_a_test_may_move_whole_to_a_language_that_is_not_parsed(repo, added, expected):
+    kotlin = "src/test/kotlin/BTest.kt"
+    base = {JAVA: edited(TESTS[JAVA], "a()", "keepsName()"), kotlin: "class BTest {\n}\n"}
+    assert found(repo, base, {JAVA: None, kotlin: f"class BTest {{\n{added}}}\n"}) == expected
