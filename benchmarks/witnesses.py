@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 RELEASES = ("17.11", "19")
 CLIENTS = {"marge-bot": "tests/witnesses/test_marge.py", "glab": "tests/witnesses/test_glab.py"}
 # These have figures of their own, or choose their releases themselves.
-NO_STORIES = ("tests/simulation", "tests/cost", "tests/test_faults.py", "tests/witnesses/test_releases.py")
+NO_STORIES = ("tests/simulation", "tests/cost", "tests/faults", "tests/witnesses/test_releases.py")
 SUITES = {
     **{name: [path] for name, path in CLIENTS.items()},
     "Contract suite": ["tests/contract"],
