@@ -1,9 +1,12 @@
 """GitLab's replies as types. A field that old servers omit defaults to the value that merges least."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
+
+Time = Annotated[datetime, Meta(tz=True)]
+"""One without a zone could not be compared with any other."""
 
 
 class Fact(Struct, frozen=True, kw_only=True):
@@ -46,8 +49,8 @@ class Pipeline(Fact, frozen=True, kw_only=True):
     source: str = "unknown"
     project_id: int | None = None
     web_url: str = ""
-    created_at: datetime | None = None
-    updated_at: datetime | None = None
+    created_at: Time | None = None
+    updated_at: Time | None = None
     user: User | None = None
     yaml_errors: str | None = None
 
@@ -60,9 +63,9 @@ class Job(Fact, frozen=True, kw_only=True):
     failure_reason: str | None = None
     web_url: str = ""
     stage: str | None = None
-    created_at: datetime | None = None
-    started_at: datetime | None = None
-    finished_at: datetime | None = None
+    created_at: Time | None = None
+    started_at: Time | None = None
+    finished_at: Time | None = None
     downstream_pipeline: Pipeline | None = None
     """Only a trigger job has one."""
 
@@ -100,8 +103,8 @@ class MergeRequest(Fact, frozen=True, kw_only=True):
     description: str | None = None
     state: str
     author: User
-    created_at: datetime
-    updated_at: datetime
+    created_at: Time
+    updated_at: Time
     web_url: str = ""
     source_branch: str
     target_branch: str
@@ -117,8 +120,8 @@ class MergeRequest(Fact, frozen=True, kw_only=True):
     squash: bool = False
     squash_on_merge: bool = False
     merge_error: str | None = None
-    merged_at: datetime | None = None
-    closed_at: datetime | None = None
+    merged_at: Time | None = None
+    closed_at: Time | None = None
     closed_by: User | None = None
     merge_user: User | None = None
     merged_by: User | None = None
@@ -151,13 +154,13 @@ class Note(Fact, frozen=True, kw_only=True):
     id: int
     body: str
     author: User
-    created_at: datetime
-    updated_at: datetime | None = None
+    created_at: Time
+    updated_at: Time | None = None
     system: bool = False
     resolvable: bool = False
     resolved: bool | None = None
     resolved_by: User | None = None
-    resolved_at: datetime | None = None
+    resolved_at: Time | None = None
 
 
 class Discussion(Fact, frozen=True, kw_only=True):
@@ -172,7 +175,7 @@ class Label(Fact, frozen=True, kw_only=True):
 class LabelEvent(Fact, frozen=True, kw_only=True):
     id: int
     action: str
-    created_at: datetime
+    created_at: Time
     user: User | None = None
     label: Label | None = None
     """None once the label is deleted."""
@@ -182,12 +185,12 @@ class StateEvent(Fact, frozen=True, kw_only=True):
     id: int
     state: str
     user: User | None = None
-    created_at: datetime | None = None
+    created_at: Time | None = None
 
 
 class Approver(Fact, frozen=True, kw_only=True):
     user: User
-    approved_at: datetime | None = None
+    approved_at: Time | None = None
 
 
 class Approvals(Fact, frozen=True, kw_only=True):
@@ -206,7 +209,7 @@ class PushData(Fact, frozen=True, kw_only=True):
 class Event(Fact, frozen=True, kw_only=True):
     id: int
     author_id: int
-    created_at: datetime | None = None
+    created_at: Time | None = None
     author_username: Any = None
     """Text once it is read. GitLab sends null if the account is gone."""
     push_data: PushData | None = None
@@ -222,8 +225,8 @@ class Issue(Fact, frozen=True, kw_only=True):
     description: str | None = None
     state: str
     author: User
-    created_at: datetime
-    closed_at: datetime | None = None
+    created_at: Time
+    closed_at: Time | None = None
     closed_by: User | None = None
     labels: tuple[str, ...] = ()
     assignees: tuple[User, ...] = ()
