@@ -62,7 +62,7 @@ def test_a_merged_bug_fails_the_live_check_and_is_repaired_redeployed_and_verifi
     team.heal(writes=["tied"])
     assert team.guard(waiting).outcome == ("wait", "freeze.live_check")
     assert deploy() == "success"
-    team.heal(writes=["resolved", "close", "close", "notice"])
+    team.heal(writes=["resolved", "close", "notice", "close"])
 
     assert (page(site, "/price"), incident.state, revert.state) == ("250 cents", "closed", "closed")
     assert team.guard(waiting, writes=MERGE).only["merged"]

@@ -121,7 +121,8 @@ def test_the_groups_cap_counts_every_project(team):
 
     ran = team.heal(None, "--group", "acme", writes=[*INCIDENT, "notice"])
 
-    assert (len(team.project.issues), len(other.issues)) == (1, 0)
+    # Which project a sweep begins with depends on the time of day.
+    assert sorted([len(team.project.issues), len(other.issues)]) == [0, 1]
     assert ran.json["actions"][-1]["action"] == "held_back"
     team.heal(None, "--group", "acme")
 
