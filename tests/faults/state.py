@@ -1,6 +1,7 @@
 """All that a run leaves behind, as lines that are equal for two runs of one story."""
 
 import re
+from itertools import groupby
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?|\b\d{10}\.\d+")
 _ADDRESS = re.compile(r"127\.0\.0\.1:\d+")
@@ -13,13 +14,17 @@ def end_state(gitlab, chat):
     lines += [f"quick action {action.name}" for action in gitlab.quick_actions]
     lines += [f"webhook {request.body.decode()}" for request in chat.requests]
     names = _commit_names(gitlab)
-    text = _HEX.sub(lambda found: names.get(found[0][:8], found[0]), "\n".join(lines))
+    text = _HEX.sub(
+        lambda found: names.get(found[0][:8], found[0]), "\n".join(line.replace("\n", "↵") for line in lines)
+    )
     return _TIME.sub("TIME", _ADDRESS.sub("SERVER", text)).split("\n")
 
 
-def without_earlier_verdicts(lines):
-    """The verdict note lists what it said before, and a fault can really add a verdict or skip one."""
-    return [_EARLIER_VERDICTS.sub("", line) for line in lines]
+def without_history(lines):
+    """A fault can add an earlier verdict to the verdict note's list, and a later note can overtake a failed one."""
+    plain = (_EARLIER_VERDICTS.sub("", line) for line in lines)
+    groups = groupby(plain, key=lambda line: line.startswith(("note by", "system note by")))
+    return [line for are_notes, group in groups for line in (sorted(group) if are_notes else group)]
 
 
 def _commit_names(gitlab):

@@ -16,7 +16,7 @@ from unittest import mock
 import requests
 
 from sandbox import GitLab
-from tests.faults.state import end_state, without_earlier_verdicts
+from tests.faults.state import end_state, without_history
 from tests.faults.stories import STORIES
 from tests.support.cli import mergeguard
 from tests.support.team import Team
@@ -68,7 +68,7 @@ class Played:
     lost_message: bool
     """It was killed between the webhook's note and the call. The next run cannot know, and never calls twice."""
     other_history: bool
-    """It differs only in the verdict note's list of earlier verdicts."""
+    """It differs only in the verdict note's list of earlier verdicts, or in the order of notes."""
     was_called_again: bool
     """Otherwise the same fault, lasting, would be the same case."""
     noticed: bool
@@ -111,7 +111,7 @@ def play(case):
         for _ in range(story.runs):
             team.run(story.command, writes=None)
         found = end_state(team.gitlab, chat)
-    lines = difflib.unified_diff(*map(without_earlier_verdicts, (expected, found)), n=0, lineterm="")
+    lines = difflib.unified_diff(*map(without_history, (expected, found)), n=0, lineterm="")
     difference = [line for line in list(lines)[2:] if line[0] in "+-"]
     lost_message = died_at_the_note and [line[:9] for line in difference] == ["-webhook "]
     return Played(
