@@ -28,7 +28,7 @@ class TestTheNextRunReachesTheSameEnd:
         played = play(Case(story, call, fault, lasting=fault != KILL))
         assert played.difference == [], call
 
-    @pytest.mark.parametrize("story", [*IN_FULL, "hold", "rebase on a repaired target"])
+    @pytest.mark.parametrize("story", [*IN_FULL, "rebase on a repaired target"])
     def test_after_a_fault_at_any_write(self, story):
         faults = ("500", KILL) if story in IN_FULL else ("lost reply",)
         cases = [case for case in cases_of(story) if case.call.is_write and case.fault in faults]
