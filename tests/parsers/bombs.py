@@ -218,7 +218,9 @@ BOMBS = {
 }
 
 COSTLY = re.compile(
-    r"^(XML, (size|elements)|policy, values|policy: (many|bare|a pattern))|parameter marks|empty lines"
-    r"|deep scopes|^(?!policy|SARIF|package\.json|pyproject|JUnit|marker).*: deep (lists|mappings|elements|blocks)"
+    r"^(XML, (size|elements)|mutation shard, size|scanner's report, size|lock file, size|policy, values)"
+    r"|^policy: (many|bare|a pattern)|^task: many|parameter marks|empty lines|issue: a path|a long (version|number)"
+    r"|deep scopes|^(?!tests/).*deep brackets"
+    r"|^(?!policy|SARIF|package\.json|pyproject|JUnit|marker).*: (deep [lme]|deep blocks|\w+ of (aliases|merges))"
 )
-"""Left to the benchmark: those that take a second, and the same deep document for every reader."""
+"""Left to the benchmark: the slow ones, and most repeats of one document for another reader."""

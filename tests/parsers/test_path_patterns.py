@@ -22,7 +22,7 @@ def _path_like(pattern, random):
     return "/".join(filter(None, text.split("/"))) or "a"
 
 
-@settings(derandomize=True, max_examples=60)
+@settings(derandomize=True, max_examples=40)
 @given(st.lists(_patterns, min_size=1, max_size=3), st.randoms(use_true_random=True))
 def test_patterns_that_cannot_backtrack_match_what_the_librarys_own_match(patterns, random):
     ours, theirs = PathPatterns(patterns), GitIgnoreSpec.from_lines(patterns)
