@@ -123,7 +123,7 @@ def test_the_groups_cap_counts_every_project(team):
 
     # Which project a sweep begins with depends on the time of day.
     assert sorted([len(team.project.issues), len(other.issues)]) == [0, 1]
-    assert ran.json["actions"][-1]["action"] == "held_back"
+    assert [each["action"] for each in ran.json["actions"]].count("held_back") == 1
     team.heal(None, "--group", "acme")
 
 
