@@ -123,7 +123,7 @@ def test_the_groups_cap_counts_every_project(team):
 
     # Which project a sweep begins with depends on the time of day.
     assert sorted([len(team.project.issues), len(other.issues)]) == [0, 1]
-    assert [each["action"] for each in ran.json["actions"]].count("held_back") == 1
+    assert [each["action"] for each in ran.json["actions"] if each["done"]].count("held_back") == 1
     team.heal(None, "--group", "acme")
 
 
