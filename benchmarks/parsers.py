@@ -130,6 +130,8 @@ def main() -> int:
             ended = capped(job, seconds=seconds)
             tally = ended.value or Tally(1, faults={"stopped": ended.fault})
             rows.setdefault(row, []).append(tally)
+            if tally.slowest > SECONDS / 2:
+                print(f"Slow: {name} ({part}), {tally.slowest:.1f} s", file=sys.stderr, flush=True)
             for fault in tally.faults.values():
                 print(f"FAULT in {name} ({part}): {fault}\n", file=sys.stderr, flush=True)
     print("| Input | Inputs | Refused | Slowest, CPU s | Faults |\n|---|--:|--:|--:|--:|")
