@@ -75,7 +75,8 @@ SWITCHES = {
     "the second look": Switch("labels", mock.patch("guard.land._has_changed", lambda *_: False)),
     "the budgets": Switch("bugs", mock.patch("autoheal.budget.Budget.allowed", lambda _, action: action)),
     "the memory of requests": Switch(
-        "bugs", mock.patch("ledger.attempts.Attempts.request_for", lambda *_: None)
+        "bugs",
+        mock.patch.multiple("ledger.attempts.Attempts", request_for=lambda *_: None, commits=frozenset()),
     ),
     "the deadlines": Switch("no_pipeline", mock.patch("guard.decide._escalated", lambda found, *_: found)),
     "the memory of calls": Switch("labels", mock.patch("guard.publish.recorded", lambda *_: [])),
