@@ -119,9 +119,13 @@ class Publisher:
             self.write_verdict(decision)
         self.update(decision)
         if not latest(snapshot.notes, TakenOver, snapshot.accounts):
-            # Against a new target an old rebase counts as a push, and whoever made it has long moved on.
+            # Nobody knows of it if the guard's own rebase altered the change, or if an old rebase counts as a
+            # push only against a new target.
             retargeted = retargeted_at(snapshot.notes)
-            is_news = retargeted and all(push.at < retargeted for push in snapshot.authorship.foreign)
+            is_news = all(
+                push.user_id in snapshot.accounts.guard or (retargeted and push.at < retargeted)
+                for push in snapshot.authorship.foreign
+            )
             text = notes.taken_over_note(decision, self.policy.owners if is_news else ())
             self.writer.post_note("merge_requests", snapshot.mr.iid, marked(text, TakenOver()))
 

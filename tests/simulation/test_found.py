@@ -84,3 +84,15 @@ def test_a_job_that_gitlab_will_not_retry_goes_to_a_person(team):
     team.heal(writes=["retry", "handed_over"])
 
     assert "because GitLab refused" in team.notes(mr, "handed_over")[0].body
+
+
+def test_the_owners_are_told_when_the_guards_own_rebase_alters_the_change(team):
+    """The agent made an edit and took it back. Once main has that edit too, only the taking back is replayed."""
+    before, edited = {"notes.txt": team.project.read("main", "notes.txt")}, team.edited_line(3, "edited")
+    team.set_policy(up_to_date="always")
+    mr = team.agent_opens(edited)
+    team.agent_pushes(mr, before | {"feature.py": "x = 1\n"})
+    team.person.push("main", edited)
+    assert team.guard(mr, writes=None).only["rebased"]
+    assert team.guard(mr, writes=None).outcome == ("ignore", "identity.handed_over")
+    assert [list(note.mentions) for note in team.notes(mr, "taken_over")] == [["maintainer"]]

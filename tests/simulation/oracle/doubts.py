@@ -26,6 +26,11 @@ def doubts(world, mr):
         ),
         "a pipeline was started by hand, or got an outside status": by_hand
         or any(job.external for each in it.pipelines for job in each.jobs),
+        "one of its two pipelines left the required job out": any(
+            job.name == "test" and job.status in ("skipped", "manual")
+            for each in it.proofs
+            for job in each.jobs
+        ),
         "other jobs failed often on this commit": not it.is_approved
         and sum(job.status == "failed" for each in it.pipelines for job in each.attempts)
         > it.policy["max_retries"],
