@@ -45,6 +45,19 @@ class _Job:
         """Only the last look at each subject counts."""
 
     def visit(self, state: ProjectState, iids: set[int] | None) -> set[int]:
+        """An issue that closes late in a visit makes room for one that the cap held back before."""
+        seen = len(self.written)
+        again = self._visit_once(state, iids)
+        path, written = state.project.path_with_namespace, self.written[seen:]
+        waiting = (
+            each for (project, _), found in self.unwritten.items() if project == path for each in found
+        )
+        was_held_back = any(each["action"] == "held_back" for each in (*written, *waiting))
+        if was_held_back and any(each["action"] == "close" for each in written):
+            return self._visit_once(state.fresh(), iids)
+        return again
+
+    def _visit_once(self, state: ProjectState, iids: set[int] | None) -> set[int]:
         if not state.policy.agents:
             return set()
         project = state.project

@@ -96,3 +96,14 @@ def test_the_owners_are_told_when_the_guards_own_rebase_alters_the_change(team):
     assert team.guard(mr, writes=None).only["rebased"]
     assert team.guard(mr, writes=None).outcome == ("ignore", "identity.handed_over")
     assert [list(note.mentions) for note in team.notes(mr, "taken_over")] == [["maintainer"]]
+
+
+def test_room_that_a_run_makes_under_the_cap_is_used_by_that_run(team):
+    team.set_policy(merge_request_failures="issue", max_open_issues=1)
+    first = team.agent_opens(jobs=[failing()])
+    team.heal(writes=None)
+    team.agent.close(first)
+    team.agent_opens(jobs=[failing()])
+    team.heal(writes=None)
+    assert [issue.state for issue in team.project.issues.values()] == ["closed", "opened"]
+    team.heal(writes=[])

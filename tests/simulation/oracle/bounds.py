@@ -54,7 +54,11 @@ def _check_attempts(world):
         _within(world.policy, "max_fix_attempts", len(notes), mrs[iid])
     for issue in world.incidents():
         ties = {marker["merge_request"]: note.id for marker, note in records(world, issue, "tied")}
-        on_repairs = sum(note.id > tied for iid, tied in ties.items() for note in asked[iid])
+        # Once the incident is over, a repair that is still open is a merge request like any other.
+        ends = [note.created_at for _, note in records(world, issue, "resolved")]
+        ends += [issue.closed_at] if issue.state == "closed" and issue.closed_by in world.people else []
+        later = (note for iid, tied in ties.items() for note in asked[iid] if note.id > tied)
+        on_repairs = sum(all(note.created_at < end for end in ends) for note in later)
         _within(world.policy, "max_fix_attempts", len(requests_on(world, issue)) + on_repairs, issue)
 
 
