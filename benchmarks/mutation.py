@@ -1,6 +1,6 @@
 """Times mutation_gate against `mutmut run` on released libraries, and checks each of its results.
 
-    .venv/bin/python benchmarks/mutation.py [--rounds N] [--only LIBRARY] [--folder DIR] [--skip PART]
+    python -m benchmarks.mutation [--rounds N] [--only LIBRARY] [--folder DIR] [--skip PART]
 
 Needs Linux and a package index. Exits with 1 if a result differs from that of the mutant on disk.
 """
@@ -20,7 +20,16 @@ from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
 from coverage import CoverageData
-from mutation_libraries import LIBRARIES, Library, environment_for, export, make_environment, make_repository
+
+from benchmarks.mutation_libraries import (
+    LIBRARIES,
+    Library,
+    environment_for,
+    export,
+    make_environment,
+    make_repository,
+)
+from benchmarks.processes import MERGEGUARD
 
 PROJECT = Path(__file__).resolve().parents[1]
 CORES = len(os.sched_getaffinity(0))
@@ -58,7 +67,7 @@ class Case:
         self.python = make_environment(folder)
         self.root = make_repository(library, folder, self.python)
         self.pytest = [self.python, "-m", "pytest", "-q"]
-        self.gate = [Path(sys.executable).with_name("mergeguard"), "check", "--gate", "mutation_gate"]
+        self.gate = [MERGEGUARD, "check", "--gate", "mutation_gate"]
         self.gate += ["--base", "main", "--head", "change", "--python", self.python, "--format", "json"]
         self.test_job = self.copy()
         contexts = [f"--cov={library.package}", "--cov-context=test", "--cov-report=", "--cov-fail-under=0"]

@@ -4,10 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 MERGEGUARD = Path(sys.executable).with_name("mergeguard")
+_LEFT_OUT = ("CI_", "GIT_", "GITLAB_", "MERGEGUARD_", "PYTHON")
 # A child's peak memory starts at its parent's, so a small process stands between the two.
 _STOPWATCH = """
 import os, subprocess, sys, time
@@ -32,15 +34,18 @@ class Timed:
         return json.loads(self.output)
 
 
-def timed(*arguments: object, variables: dict[str, str] | None = None) -> Timed:
-    own = {
-        key: value for key, value in os.environ.items() if not key.startswith(("CI_", "GITLAB_", "PYTHON"))
-    }
+def timed(
+    *arguments: object,
+    variables: dict[str, str] | None = None,
+    folder: Path | str | None = None,
+    exit_codes: Collection[int] = (0,),
+) -> Timed:
+    """Any other exit code ends the benchmark."""
+    own = {key: value for key, value in os.environ.items() if not key.startswith(_LEFT_OUT)}
     command = [sys.executable, "-S", "-c", _STOPWATCH, MERGEGUARD, *map(str, arguments)]
-    done = subprocess.run(
-        command, env=own | {"NO_PROXY": "127.0.0.1"} | (variables or {}), capture_output=True, text=True
-    )
-    if done.returncode:
+    environment = own | {"NO_PROXY": "127.0.0.1"} | (variables or {})
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode not in exit_codes:
         sys.exit(f"mergeguard {arguments[0]} exited with {done.returncode}:\n{done.stderr}")
     seconds, cpu_seconds, peak = map(float, done.stderr.split()[-3:])
     return Timed(seconds, cpu_seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024), done.stdout)

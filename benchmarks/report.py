@@ -1,6 +1,6 @@
 """Time and peak memory of `mergeguard report`, as a whole process, against the sandbox.
 
-    .venv/bin/python benchmarks/report.py [--merge-requests 1000] [--rounds 3]
+    python -m benchmarks.report [--merge-requests 1000] [--rounds 3]
 
 All the merge requests are an agent's and merged, which is the costly case: each has notes and a mutation report to
 read. Every fifth needed a correction and every fiftieth had a flaky job. The guard's notes are written directly, in its
@@ -9,26 +9,18 @@ format. A run whose figures are wrong is not counted.
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.processes import timed
 from forge import markdown as md
 from ledger.markers import Judged, PastVerdict, Requested, marked
 from rules.words import Verdict
 from sandbox import GitLab, Job
 
-MERGEGUARD = Path(sys.executable).with_name("mergeguard")
 LOG = "$ pytest\nFAILED tests/test_cart.py::test_total - assert 3 == 4\nERROR: Job failed: exit code 1\n"
-# A child's peak memory starts at its parent's, so a small process stands between the sandbox and the report.
-MEASURE = """import os, subprocess, sys
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
-sys.exit(status != 0)"""
 
 
 def jobs(request):
@@ -74,15 +66,10 @@ def fill(gitlab, count):
 
 
 def run(gitlab, token, count):
-    environment = {
-        key: value for key, value in os.environ.items() if not key.startswith(("CI_", "MERGEGUARD_"))
-    }
-    environment |= {"MERGEGUARD_MERGE_TOKEN": token, "NO_PROXY": "127.0.0.1"}
+    calls = len(gitlab.requests)
     with tempfile.TemporaryDirectory() as folder:
-        command = [MERGEGUARD, "report", "--url", gitlab.url, "--project", "acme/shop", "--out", folder]
-        calls, started = len(gitlab.requests), time.perf_counter()
-        measured = subprocess.check_output([sys.executable, "-c", MEASURE, *command], env=environment).split()
-        seconds = time.perf_counter() - started
+        options = ("--url", gitlab.url, "--project", "acme/shop", "--out", folder)
+        timing = timed("report", *options, variables={"MERGEGUARD_MERGE_TOKEN": token})
         data = json.loads(Path(folder, "report.json").read_text())
     found = (
         data["merges"]["merged_by_guard"],
@@ -91,8 +78,7 @@ def run(gitlab, token, count):
     )
     if found != (count, len(range(0, count, 5)), len(range(0, count, 50))) or data["gaps"]:
         sys.exit(f"The report is wrong: {found}, {data['gaps']}")
-    megabytes = int(measured[0]) * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return seconds, float(measured[1]), megabytes, len(gitlab.requests) - calls
+    return timing.seconds, timing.cpu_seconds, timing.megabytes, len(gitlab.requests) - calls
 
 
 def main():

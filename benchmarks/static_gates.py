@@ -1,6 +1,6 @@
 """Times `mergeguard check --static`, as a whole process, on generated changes of several sizes.
 
-    .venv/bin/python benchmarks/static_gates.py [--files 50 500 5000] [--rounds 3] [--gate NAME]
+    python -m benchmarks.static_gates [--files 50 500 5000] [--rounds 3] [--gate NAME]
 
 A change edits, adds, renames and deletes sources in four languages, each with its tests, and touches manifests,
 a lock file and task files. In each edited test file two tests expect another value, one is renamed and two are
@@ -16,11 +16,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-MERGEGUARD = Path(sys.executable).with_name("mergeguard")
+from benchmarks.processes import timed
+from mergeguard.cli.console import Exit
+
 TARGETS = {50: "1.5 s", 5000: "30 s, 500 MB"}
 FUNCTIONS = 20
 REVALUED, RENAMED = (3, 11), 7
@@ -32,10 +33,8 @@ EXPECTED = {
     "test_integrity": ("hold", {"tests/test_rules.py"}),
     "itemator": ("hold", {"go.mod", "package.json", "pyproject.toml"}),
 }
-ENVIRONMENT = {
-    key: value for key, value in os.environ.items() if not key.startswith(("CI_", "GITLAB_", "GIT_"))
-}
-ENVIRONMENT |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")} | PLAIN_GIT
 Files = dict[str, str | None]
 
 
@@ -199,18 +198,10 @@ def build(folder: Path, size: int) -> None:
 
 
 def measure(folder: Path, gates: list[str]) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds with git's and ruff's, and the peak megabytes of the largest process."""
-    command = [str(MERGEGUARD), "check", "--static", "--base=main", "--head=change", "--format=json"]
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [*command, *(f"--gate={gate}" for gate in gates)], cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE
-    ) as process:
-        output = process.stdout.read()
-        _, _, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - started
-    verify(json.loads(output), gates)
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    return wall, usage.ru_utime + usage.ru_stime, megabytes
+    options = ["--base=main", "--head=change", "--format=json", *(f"--gate={gate}" for gate in gates)]
+    run = timed("check", "--static", *options, variables=PLAIN_GIT, folder=folder, exit_codes=list(Exit))
+    verify(run.json, gates)
+    return run.seconds, run.cpu_seconds, run.megabytes
 
 
 def verify(result: dict, gates: list[str]) -> None:
@@ -245,8 +236,7 @@ def main() -> None:
     print("| Changed files | Wall time | CPU time | Peak memory | Target |\n|---:|---:|---:|---:|---|")
     for size in options.files:
         with tempfile.TemporaryDirectory() as name:
-            # In a process of its own, because a child's peak memory starts at its parent's.
-            subprocess.run([sys.executable, __file__, "--build", name, "--files", str(size)], check=True)
+            build(Path(name), size)
             changed = git(Path(name), "diff", "--name-only", "--no-renames", "main", "change").count("\n")
             runs = [measure(Path(name), options.gate) for _ in range(options.rounds + 1)][1:]
         wall, cpu, megabytes = map(statistics.median, zip(*runs, strict=True))

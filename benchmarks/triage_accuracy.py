@@ -1,7 +1,7 @@
-"""How often the excerpt holds the cause, against the last 30 lines of the log.
+"""How often the excerpt holds the cause, against the last 30 lines of the log: `python -m benchmarks.triage_accuracy`.
 
-triage_accuracy.py FOLDER           logs with an index.json: {"logs": [{"file", "class", "cause": [{"text"}]}]}
-triage_accuracy.py --logchunks DIR  the `tool` folder of github.com/lacinoire/master-thesis
+FOLDER           logs with an index.json: {"logs": [{"file", "class", "cause": [{"text"}]}]}
+--logchunks DIR  the `tool` folder of github.com/lacinoire/master-thesis
 """
 
 import argparse

@@ -2,12 +2,12 @@
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
+
+from benchmarks.processes import timed
 
 MIB = 1 << 20
 ROUNDS = 3
@@ -48,14 +48,8 @@ def write_log(path: Path, line: Callable[[int], bytes], mebibytes: int) -> None:
 
 
 def measure(log: Path) -> tuple[float, float, bool]:
-    command = [str(Path(sys.executable).with_name("mergeguard")), "triage", str(log)]
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=log.parent) as process:
-        assert process.stdout
-        found = b"test_total" in process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
-    seconds = usage.ru_utime + usage.ru_stime if "--cpu" in sys.argv else time.perf_counter() - began
-    return seconds, usage.ru_maxrss / 1024, found
+    run = timed("triage", log, folder=log.parent)
+    return run.cpu_seconds if "--cpu" in sys.argv else run.seconds, run.megabytes, "test_total" in run.output
 
 
 def main() -> None:

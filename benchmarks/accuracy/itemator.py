@@ -14,11 +14,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import date
 from pathlib import Path
-from statistics import NormalDist
 
 import msgspec
 import yaml
 
+from benchmarks.accuracy.wilson import interval
 from forge.diff import Diff
 from forge.git import Repository
 from gates.change import Change, Request
@@ -80,13 +80,10 @@ def tally(findings: tuple[Finding, ...], labels: list[Label], marks: set[str]) -
 
 
 def share(part: int, whole: int) -> str:
-    """With Wilson's 95% interval."""
     if not whole:
         return "none"
-    z = NormalDist().inv_cdf(0.975)
-    middle = (part + z * z / 2) / (whole + z * z)
-    reach = z * (part * (whole - part) / whole + z * z / 4) ** 0.5 / (whole + z * z)
-    return f"{part} of {whole}: {part / whole:.0%} ({100 * (middle - reach):.0f} to {100 * (middle + reach):.0f})"
+    low, high = interval(part, whole)
+    return f"{part} of {whole}: {part / whole:.0%} ({100 * low:.0f} to {100 * high:.0f})"
 
 
 def judged(clones: Path) -> Iterator[tuple[str, tuple[Finding, ...], list[Label]]]:

@@ -1,6 +1,6 @@
 """Scores test_integrity against model-labelled commits of public repositories.
 
-    .venv/bin/python -m benchmarks.accuracy.test_integrity CLONES [--labels FILE]
+    python -m benchmarks.accuracy.test_integrity CLONES [--labels FILE]
 
 CLONES is a folder with a full clone of each repository in the labels, named `owner+name`.
 It lists each disagreement, prints the figures, and exits with 1 if either misses its target.
@@ -12,9 +12,9 @@ import sys
 from collections import defaultdict
 from contextlib import closing
 from datetime import date
-from math import sqrt
 from pathlib import Path
 
+from benchmarks.accuracy.wilson import interval
 from forge.diff import Diff
 from forge.git import Repository
 from gates.change import Change
@@ -36,12 +36,10 @@ def messages(clone: Path, commit: str) -> list[str]:
 
 
 def figure(agreed: list[bool]) -> str:
-    """With Wilson's 95% interval."""
     if not agreed:
         return "none drawn"
-    right, count, z = sum(agreed), len(agreed), 1.96
-    middle, reach = right + z**2 / 2, z * sqrt(right * (count - right) / count + z**2 / 4)
-    low, high = (abs(middle + side * reach) / (count + z**2) for side in (-1, 1))
+    right, count = sum(agreed), len(agreed)
+    low, high = interval(right, count)
     return f"{right} of {count}, {right / count:.0%} ({low:.0%} to {high:.0%})"
 
 
