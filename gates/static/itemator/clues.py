@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from forge.diff import Diff, FileChange
 from gates.static.itemator.brief import Brief
-from gates.static.itemator.extra import changed_passages
+from gates.static.itemator.extra import changed_passages, larger_size
 from gates.static.itemator.passages import Passage
 from gates.static.itemator.wording import ordered_stems, stems, word_set
 from rules.documents import MAX_BYTES
@@ -74,7 +74,7 @@ class Clues:
         """Only as far as the request has them too."""
         diff, found = self._diff, set()
         for file in self._code:
-            is_small = max(diff.size(file.old), diff.size(file.new)) <= MAX_BYTES
+            is_small = larger_size(diff, file) <= MAX_BYTES
             sides = (side for pair in changed_passages(diff, file) for side in pair) if is_small else ()
             found |= self._marks & _marks("\n".join((file.path, *sides)))
         return found

@@ -7,7 +7,7 @@ from functools import cached_property
 from forge.diff import Diff, FileChange
 from gates.static.itemator.brief import Brief
 from gates.static.itemator.clues import Clues
-from gates.static.itemator.extra import folders_of, names_of
+from gates.static.itemator.extra import folders_of, larger_size, names_of
 from gates.static.itemator.manifests import format_of
 from gates.static.itemator.versions import Bump
 from gates.static.itemator.wording import stems
@@ -83,7 +83,7 @@ class Consequences:
         )
 
     def _is_small(self, file: FileChange) -> bool:
-        return max(self._diff.size(file.old), self._diff.size(file.new)) <= MAX_BYTES
+        return larger_size(self._diff, file) <= MAX_BYTES
 
 
 def _imported(source: bytes) -> Iterator[str]:

@@ -57,6 +57,11 @@ def shared_folder(paths: Iterable[str]) -> str:
     return common and common + "/"
 
 
+def larger_size(diff: Diff, file: FileChange) -> int:
+    """Of its old and its new side, in bytes."""
+    return max(diff.size(file.old), diff.size(file.new))
+
+
 def verb_for(file: FileChange) -> str:
     return "edits" if file.old and file.new else "adds" if file.new else "deletes"
 

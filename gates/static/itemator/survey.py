@@ -12,7 +12,7 @@ from gates.static.itemator.clutter import Clutter
 from gates.static.itemator.configuration import Configuration, kind_of
 from gates.static.itemator.consequences import SOURCE, Consequences
 from gates.static.itemator.dependencies import key_of
-from gates.static.itemator.extra import Extra, Kind, first_line, names_of, verb_for
+from gates.static.itemator.extra import Extra, Kind, first_line, larger_size, names_of, verb_for
 from gates.static.itemator.ignoring import hides_nothing
 from gates.static.itemator.manifests import format_of
 from gates.static.itemator.packages import Ecosystem, Parsed, parse_sides
@@ -93,7 +93,7 @@ class Survey:
         return any(tool in self._diff.read(file.new or file.old) for tool in (b"setuptools", b"distutils"))
 
     def _configuration_extras(self, file: FileChange, kind: Kind) -> Iterator[Extra]:
-        if self._diff.size(file.new) > self._most_bytes or self._diff.size(file.old) > self._most_bytes:
+        if not self._fits(file):
             yield _too_large(file)
         elif self._follows_other_manifest(file.path):
             self.followers.add(file.path)
@@ -201,7 +201,7 @@ class Survey:
             yield replace(extra, aliases=tuple(names_of(extra.path)))
 
     def _fits(self, file: FileChange) -> bool:
-        return max(self._diff.size(file.old), self._diff.size(file.new)) <= self._most_bytes
+        return larger_size(self._diff, file) <= self._most_bytes
 
 
 def _too_large(file: FileChange) -> Extra:

@@ -39,6 +39,7 @@ _TABLE_NAMES = frozenset(("tests", "cases", "testcases", "scenarios", "examples"
 _ASYNCHRONOUS = re.compile(r"rejects|resolves|\w*Throw\w*Async")
 _FAILURES = frozenset(("AssertionError", "AssertionFailedError", "XunitException", "AssertionException"))
 _LEAVES = frozenset(("literal", "number", "constant"))
+_MOST_RETURNS = 8
 
 
 class Body:
@@ -315,7 +316,7 @@ class Body:
 
     def _leave(self, node: Node) -> None:
         self._visit(Node("other", kids=node.kids))
-        if not any(each.certain for each in self._obstacles) and len(self._returns) < 8:
+        if not any(each.certain for each in self._obstacles) and len(self._returns) < _MOST_RETURNS:
             self._returns += (Obstacle("return", not self._obstacles, node.line),)
 
     def _throw(self, node: Node) -> None:

@@ -1,18 +1,18 @@
-"""Finds the tests, helpers and constants of one file, without reading their bodies yet."""
+"""Finds the tests, helpers and constants of one file. A body is read only when it is asked for."""
 
 import re
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gates.static.test_integrity.model import Relation, Skip, Test, names_in
+from gates.static.test_integrity.model import Skip, Test, names_in
 from gates.static.test_integrity.reading.bodies import Body
-from gates.static.test_integrity.reading.claims import Claims
 from gates.static.test_integrity.reading.collection import collected
 from gates.static.test_integrity.reading.flow import arms_of, never_loops, stops
 from gates.static.test_integrity.reading.groups import Group, Unit
-from gates.static.test_integrity.reading.marks import Tables, link_skips, mark_skips
+from gates.static.test_integrity.reading.marks import Tables, link_skips
+from gates.static.test_integrity.reading.units import read_unit
 from gates.static.test_integrity.reading.values import Variables, tokens_of, truth_of
 from gates.static.test_integrity.reading.words import known, plain
 from gates.static.test_integrity.syntax.languages import Language
@@ -276,33 +276,7 @@ class Outline:
         return (name for group in unit.group.lineage() for name in group.names_used)
 
     def read(self, unit: Unit) -> Test:
-        scope, groups = unit.scope, list(unit.group.lineage())
-        parameters = tuple(name for name in scope.parameters if name not in ("self", "cls"))
-        test = Test(
-            self.path, unit.group.names, unit.name, unit.line, unit.digest, unit.is_helper, parameters
-        )
-        variables = Variables(ChainMap(*(group.constants for group in groups)))
-        tables = Tables(variables, self._functions)
-        inherited = [] if unit.is_helper else groups
-        marks = [*scope.marks, *(mark for group in inherited for mark in group.marks)]
-        rows = [row for mark in marks for row in tables.of_mark(mark, unit.name)]
-        rows += [row for group in inherited for table in group.tables for row in tables.rows(table)]
-        test.rows += tables.unseen(rows)
-        if not unit.is_helper:
-            test.skips += [skip for group in groups for skip in group.skips]
-            test.skips += [
-                skip for mark in (*marks, *_row_marks(rows)) for skip in mark_skips(mark, variables)
-            ]
-        test.skips = [_spelled_out(skip, variables) for skip in test.skips]
-        for name in parameters:
-            variables.forget(name)
-        Body(test, self._language, variables, tables).read(scope.body)
-        for mark in scope.marks:
-            if (expected := _expected_error(mark)) is not None:
-                check = Claims(variables, mark.line).check(Relation.RAISES, scope.body, expected)
-                test.checks.append(replace(check, word="mark"))
-        test.vocabulary = test.vocabulary.union(*(row.tokens for row in test.rows))
-        return test
+        return read_unit(unit, self.path, self._language, self._functions)
 
 
 def _as_code(heredoc: re.Match[bytes]) -> bytes:
@@ -339,13 +313,6 @@ def _parts(node: Node, group: Group) -> Iterator[tuple[Node, Group]]:
     return ((kid, inner) for kid in kids)
 
 
-def _spelled_out(skip: Skip, variables: Variables) -> Skip:
-    """A condition can be widened in the constant that holds it."""
-    return skip._replace(
-        condition=tuple(part for token in skip.condition for part in variables.tokens(token))
-    )
-
-
 def _subject_in(group: Group) -> Node | None:
     return next((each.constants["subject"] for each in group.lineage() if "subject" in each.constants), None)
 
@@ -366,18 +333,3 @@ def _by_reference(node: Node, arguments: Sequence[Node], group: Group) -> Scope:
     inner = [kid for kid in last.kids if isinstance(kid, Scope)] if last else []
     body = inner[-1].body if inner else Node("call", kids=(last,), line=node.line) if last else NOTHING
     return Scope("function", "", node.line, repr(tokens_of(body)).encode(), lambda: body)
-
-
-def _row_marks(rows: Sequence[Node]) -> Iterator[Node]:
-    """`pytest.param(1, marks=...)`."""
-    for row in rows:
-        if row.kind == "call" and (marks := keywords(row.kids[1:]).get("marks")):
-            yield marks
-
-
-def _expected_error(mark: Node) -> list[Node] | None:
-    last = chain(mark)[-1]
-    word, options = plain(last.word), keywords(last.arguments)
-    if word in ("shouldpanic", "expectedexception"):
-        return [each.kids[-1] if each.kind in ("assign", "pair") else each for each in last.arguments]
-    return [options["expected"]] if word == "test" and "expected" in options else None
