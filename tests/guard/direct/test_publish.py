@@ -263,3 +263,9 @@ def test_the_owners_are_told_when_a_new_target_makes_an_old_push_count(shop, min
     publish(shop, snapshot(retargeted, authorship=TAKEN_OVER))
 
     assert shop.writes[-1][2]["body"].startswith(start)
+
+
+def test_the_owners_are_told_when_the_guards_own_rebase_altered_the_change(shop):
+    publish(shop, snapshot(authorship=work(whose=Whose.TAKEN_OVER, foreign=(push(by=HEALER),))))
+
+    assert shop.writes[-1][2]["body"].startswith("@maintainer **Handed over**")

@@ -239,4 +239,6 @@ def test_a_job_that_never_passed_or_an_optional_one_in_a_new_pipeline_was_not_lu
     ],
 )
 def test_a_green_status_does_not_hide_a_job_that_has_not_run_to_its_end(hidden, found):
-    assert codes(rules.ran_to_the_end, ran(run(job("test", "failed", 0), hidden))) == found
+    assert (
+        codes(rules.ran_to_the_end, ran(run(job("build", id=-1), job("test", "failed", 0), hidden))) == found
+    )
