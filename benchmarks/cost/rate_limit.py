@@ -1,6 +1,7 @@
 """The same group under a limit of 100 calls a minute. Minutes are the sandbox's: a wait moves its clock"""
 
 from datetime import timedelta
+from tempfile import TemporaryDirectory
 from unittest import mock
 
 from benchmarks.cost.group import GROUP, settled_group
@@ -31,11 +32,12 @@ def sweep(team: Team, *options: object, meanwhile=lambda: None) -> tuple[set[str
 
 
 def measure() -> dict[str, bool]:
-    with GitLab() as gitlab:
+    with GitLab() as gitlab, TemporaryDirectory() as folder:
         team = settled_group(gitlab, SIZE)
         team.set_policy(max_merges_per_day=100)
         gitlab.rate_limit = RateLimit(100)
         rings = []
+        elsewhere = team.environment | {"TMPDIR": folder}  # As on another runner, it shares no lock file.
 
         def ring() -> None:
             """At the worst moment, when the sweep has taken all that it takes of this minute."""
@@ -43,7 +45,7 @@ def measure() -> dict[str, bool]:
                 team.agent.push(branch := f"ring-{len(rings)}", {f"ring_{len(rings)}.py": "x = 1\n"})
                 mr = team.agent.open_merge_request(branch, "Draft: Add a feature")
             hint = ("--only", team.project.id, "--mr", mr.iid)
-            rings.append((timed("merge-guard", *GROUP, *hint, variables=team.environment).seconds, mr.merged))
+            rings.append((timed("merge-guard", *GROUP, *hint, variables=elsewhere).seconds, mr.merged))
 
         left, took = sweep(team, meanwhile=ring)
         refused = sum(request.status == 429 for request in gitlab.requests)

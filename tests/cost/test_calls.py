@@ -1,4 +1,4 @@
-"""What a merge costs, in calls and in git objects. Times are in benchmarks/cost.py."""
+"""What a merge costs, in calls and in git objects. Times are in benchmarks/cost/."""
 
 import json
 import subprocess
