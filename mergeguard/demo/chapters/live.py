@@ -23,7 +23,7 @@ def play(stage: Stage) -> None:
         stage.pipeline(repair, "test", expects="green")
         stage.merge_guard(repair, expects="merged")
         deployment.deploy_and_check(stage, site, expects="green")
-        _request_fix(stage, expects=["tie", "resolve", "close"])
+        _request_fix(stage, expects=["tie", "resolve", "notice", "close"])
         expect("the incident and the revert", (incident.state, revert.state), ("closed", "closed"))
 
 
