@@ -1,5 +1,6 @@
 """The long simulation, and the table of what it finds with each rule switched off. See docs/proof/simulation.md."""
 
+import math
 import os
 import sys
 import time
@@ -14,6 +15,8 @@ from tests.simulation.machine import simulate, theme_of
 from tests.simulation.switches import SWITCHES, hunt
 
 STEPS_IN_AN_EPISODE = 200
+PLANNED_FOR_100_STEPS = 101
+"""Hypothesis now and then ends an episode early."""
 MOST_EPISODES_FOR_A_SWITCH = 60
 ROWS = {
     "Steps": "steps",
@@ -101,7 +104,7 @@ def long_run(each, seeds, minutes):
     rows = ((name, count, races.get(name, 0)) for name, count in sorted(alone.items()))
     table(("Objection", "The only one as the guard began", "Excused"), *rows)
     table(("Move", "Steps"), *family(tally, "move").items())
-    return not broken and tally["steps"] == len(seeds) * STEPS_IN_AN_EPISODE
+    return not broken and tally["steps"] * PLANNED_FOR_100_STEPS >= 100 * len(seeds) * STEPS_IN_AN_EPISODE
 
 
 def switched_off(each, names):
@@ -137,7 +140,8 @@ def main(steps, first_seed, shard, processes, minutes, switches, replay, shrink)
     if shard[0] > shard[1]:
         raise click.BadParameter("I counts from 1 to N.", param_hint="--shard")
     own = slice(shard[0] - 1, None, shard[1])
-    seeds = range(first_seed, first_seed - (-steps // STEPS_IN_AN_EPISODE))[own]
+    episodes = math.ceil(steps * PLANNED_FOR_100_STEPS / (100 * STEPS_IN_AN_EPISODE))
+    seeds = range(first_seed, first_seed + episodes)[own]
     names = [name for name in switches or SWITCHES if name != "none"][own]
     with mapping(processes) as each:
         holds = not seeds or long_run(each, seeds, minutes)
