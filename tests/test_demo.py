@@ -32,6 +32,7 @@ RESULTS = {
         "merged",
         "green",
         "resolve",
+        "notice",
         "close",
     ],
     "tasks": ["filed", "green", "merged", "blocked", "green", *["filed", "green", "merged", "green"] * 2],
