@@ -45,7 +45,7 @@ _REFUSALS = (400, 403, 422)
 
 
 @dataclass(frozen=True)
-class Result:
+class ActionResult:
     action: Action
     done: bool = False
     error: MergeguardError | None = None
@@ -64,7 +64,7 @@ class Healer:
     _rebases_answered: set[str] = field(default_factory=set)
     _refused: dict[Action, str] = field(default_factory=dict)
 
-    def merge_request(self, mr: MergeRequest, *, is_listed: bool = False) -> Iterator[Result]:
+    def merge_request(self, mr: MergeRequest, *, is_listed: bool = False) -> Iterator[ActionResult]:
         """Heals one merge request. `mr` was just read, or `is_listed`: it comes from GitLab's cached list."""
         if is_listed and (is_batch_branch(mr.source_branch) or not self.state.may_be_agents(mr)):
             return
@@ -86,7 +86,7 @@ class Healer:
     def branches(self) -> dict[str, Agent | None]:
         return branch_read.branches_to_watch(self.state)
 
-    def branch(self, name: str, owner: Agent | None) -> Iterator[Result]:
+    def branch(self, name: str, owner: Agent | None) -> Iterator[ActionResult]:
         def plan() -> list[Action]:
             case = branch_read.read_case(self.state, name, owner, self._diagnose)
             steps = branch_plan.plan(case, self.state.policy, self._retries_denied)
@@ -102,7 +102,7 @@ class Healer:
 
         yield from self._settle(plan)
 
-    def tidy(self) -> Iterator[Result]:
+    def tidy(self) -> Iterator[ActionResult]:
         """Closes the issues whose merge request or branch is gone."""
         yield from self._settle(lambda: list(self._leftovers()))
 
@@ -141,17 +141,17 @@ class Healer:
             elif incident.resolved and incident.issue.state != "closed":
                 yield SetState(kind="close", summary="Closed it.", place=Place("issues", incident.issue.iid))
 
-    def _settle(self, plan: Callable[[], list[Action]]) -> Iterator[Result]:
+    def _settle(self, plan: Callable[[], list[Action]]) -> Iterator[ActionResult]:
         tried: list[Action] = []
-        lost: Result | None = None
+        lost: ActionResult | None = None
         for _ in range(_MOST_WRITES):
             planned = plan()
             if lost:
-                yield lost if lost.action in planned else Result(lost.action, done=True)
+                yield lost if lost.action in planned else ActionResult(lost.action, done=True)
             budget = Budget(self.state, self.other_projects)
             steps = (budget.allowed(action) for action in planned if action not in tried)
             if self.writer is None or self.state.policy.mode is not Mode.AUTO:
-                yield from map(Result, steps)
+                yield from map(ActionResult, steps)
                 return
             idle: list[Action] = []
             for step in steps:
@@ -160,7 +160,7 @@ class Healer:
                 idle.append(step)
             else:
                 yield from (
-                    Result(step)
+                    ActionResult(step)
                     for step in idle
                     if isinstance(step, Idle) and (not tried or step.kind != "none")
                 )
@@ -172,12 +172,12 @@ class Healer:
                 yield result
         raise MergeguardError(f"More than {_MOST_WRITES} writes were due.", "The next run carries on.")
 
-    def _perform(self, action: Action, writer: HealWriter) -> Result | None:
+    def _perform(self, action: Action, writer: HealWriter) -> ActionResult | None:
         """None for a retry or a revert's step that GitLab does not allow: the next plan takes that into account."""
         try:
             perform(action, self.state, writer)
         except CallFailed as failure:
-            return Result(Idle(kind=action.kind, summary=str(failure), place=action.place))
+            return ActionResult(Idle(kind=action.kind, summary=str(failure), place=action.place))
         except (TokenRejected, ServerDown):
             raise
         except GitLabError as error:
@@ -196,7 +196,7 @@ class Healer:
             # With markers, it may be the note that was refused. If that was written, the rebase is tried alone.
             if isinstance(action, Rebase) and not action.markers and error.status in _REFUSALS:
                 self._rebases_answered.add(action.head)
-            return Result(action, error=error)
+            return ActionResult(action, error=error)
         finally:
             if isinstance(action, Retry | Rebase | Reverting):
                 self.state = self.state.fresh()
@@ -204,7 +204,7 @@ class Healer:
                 self.state.forget_issues()
         if isinstance(action, Rebase):
             self._rebases_answered.add(action.head)
-        return Result(action, done=True)
+        return ActionResult(action, done=True)
 
     def _diagnose(self, failures: Iterable[Failure]) -> list[Diagnosis]:
         """A finished job's log does not change, so it is read once in a run."""

@@ -40,7 +40,8 @@ _PAUSES = (0.25, 0.75, 2.25)
 _PAUSES_WHEN_THROTTLED = (1, 10, 50)
 """Together they outlast the minute for which GitLab counts."""
 _TRIES = len(_PAUSES) + 1
-_CALLS_LEFT_FOR_A_RING = 40
+_CALLS_LEFT_FOR_A_RING = 50
+"""A plain merge takes about 45."""
 _SCARCE_CALLS = 600
 
 

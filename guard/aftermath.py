@@ -79,7 +79,7 @@ def _on_the_merge_request(
     state: ProjectState, mr: MergeRequest, threads: list[Discussion], span: tuple[datetime, datetime]
 ) -> Iterator[LateStop]:
     policy, (judged, merged) = state.policy, span
-    is_held = not {each.casefold() for each in policy.hold_labels}.isdisjoint(map(str.casefold, mr.labels))
+    is_held = any(map(policy.is_hold_label, mr.labels))
     events = (
         [each for each in state.reader.label_events(mr.iid) if each.created_at <= merged] if is_held else []
     )
@@ -118,10 +118,9 @@ def _on_its_issues(
     state: ProjectState, changed: list[Issue], span: tuple[datetime, datetime]
 ) -> Iterator[LateStop]:
     """The merge itself closes them, which alone is worth no further call."""
-    holds = {each.casefold() for each in state.policy.hold_labels}
     for issue in changed:
         is_closed = issue.closed_by is not None and issue.closed_by.id not in state.mergers
-        if is_closed or issue.user_notes_count or not holds.isdisjoint(map(str.casefold, issue.labels)):
+        if is_closed or issue.user_notes_count or any(map(state.policy.is_hold_label, issue.labels)):
             for stop in stops_on_issue(state, issue):
                 if span[0] < stop.at <= span[1]:
                     yield stop.message, [stop.by] if stop.by else []

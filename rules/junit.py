@@ -12,14 +12,14 @@ from rules.text import quoted
 from rules.xml import read_xml
 
 
-class Status(StrEnum):
+class CaseStatus(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     ERROR = "error"
     SKIPPED = "skipped"
 
 
-_MARKS = {"error": Status.ERROR, "failure": Status.FAILED, "skipped": Status.SKIPPED}
+_MARKS = {"error": CaseStatus.ERROR, "failure": CaseStatus.FAILED, "skipped": CaseStatus.SKIPPED}
 _NOT_RUN = ("notrun", "disabled", "skipped", "ignored", "pending")
 
 
@@ -27,7 +27,7 @@ class JunitCase(Struct, frozen=True, kw_only=True):
     """Every text in it is the runner's or a test's."""
 
     name: str
-    status: Status
+    status: CaseStatus
     classname: str = ""
     suite: str = ""
     file: str = ""
@@ -46,7 +46,7 @@ class JunitCase(Struct, frozen=True, kw_only=True):
 
     @property
     def failed(self) -> bool:
-        return self.status in (Status.FAILED, Status.ERROR)
+        return self.status in (CaseStatus.FAILED, CaseStatus.ERROR)
 
 
 def read_junit(data: bytes, name: str) -> tuple[JunitCase, ...]:
@@ -76,8 +76,8 @@ def _case(element: Element, suite: str, file: str) -> JunitCase:
     mark = next((found for tag in _MARKS if (found := element.find(tag)) is not None), None)
     if mark is None:
         said = element.get("status", "").lower()
-        status = Status.FAILED if said in ("fail", "failed") else Status.PASSED
-        status, message, text = Status.SKIPPED if said in _NOT_RUN else status, "", ""
+        status = CaseStatus.FAILED if said in ("fail", "failed") else CaseStatus.PASSED
+        status, message, text = CaseStatus.SKIPPED if said in _NOT_RUN else status, "", ""
     else:
         status, text = _MARKS[mark.tag], "".join(mark.itertext()).strip()
         message = mark.get("message", "").strip() or text.partition("\n")[0]

@@ -123,6 +123,9 @@ class Policy(Section, frozen=True, kw_only=True):
     def agent(self, user_id: int | None) -> Agent | None:
         return next((agent for agent in self.agents if agent.id == user_id), None)
 
+    def is_hold_label(self, name: str) -> bool:
+        return name.casefold() in map(str.casefold, self.hold_labels)
+
     @property
     def repairer(self) -> Agent | None:
         """Who is asked about a failure that is no single agent's: the first agent that can be asked."""

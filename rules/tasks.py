@@ -29,7 +29,7 @@ class TaskType(StrEnum):
     CHORE = "chore"
 
 
-class Status(StrEnum):
+class TaskStatus(StrEnum):
     PROPOSED = "proposed"
     TODO = "todo"
     IN_PROGRESS = "in_progress"
@@ -40,12 +40,12 @@ class Status(StrEnum):
 
     @property
     def is_finished(self) -> bool:
-        return self in (Status.DONE, Status.CANCELLED)
+        return self in (TaskStatus.DONE, TaskStatus.CANCELLED)
 
     @property
     def is_open(self) -> bool:
         """A person has accepted the task, and work on it remains."""
-        return self is not Status.PROPOSED and not self.is_finished
+        return self is not TaskStatus.PROPOSED and not self.is_finished
 
 
 class Owner(StrEnum):
@@ -57,7 +57,7 @@ class Task(Section, frozen=True, kw_only=True):
     id: TaskId
     title: Annotated[Name, doc("One line that says what is wanted.")]
     type: Annotated[TaskType, doc("The kind of work.")]
-    status: Annotated[Status, doc("A `proposed` task counts for nothing until a person accepts it.")]
+    status: Annotated[TaskStatus, doc("A `proposed` task counts for nothing until a person accepts it.")]
     priority: Annotated[
         Name, doc("`critical`, `high`, `medium`, `low`, or a number (`1`, `P1`). 0 is first.")
     ]

@@ -11,15 +11,15 @@ from autoheal.live.command import run_command
 from autoheal.live.deployment import DeployedVersion, look, same_commit, wait_for
 from autoheal.live.environment import LiveEnvironment
 from autoheal.live.expectations import judged
-from autoheal.live.results import Report, Result
+from autoheal.live.results import LiveResult, Report
 from rules.errors import MergeguardError
 from rules.settings.live import Live, LiveCheck
 from rules.text import counted
 from rules.words import Outcome
 
-__all__ = ["LiveEnvironment", "Report", "Result", "run_live"]
+__all__ = ["LiveEnvironment", "LiveResult", "Report", "run_live"]
 
-Probe = Callable[[], list[Result]]
+Probe = Callable[[], list[LiveResult]]
 _LONGEST_PAUSE_SECONDS = 60
 
 
@@ -52,7 +52,7 @@ def run_live(live: Live, expected: str | None, around: LiveEnvironment) -> Repor
     return _unless_superseded(report, see, around) if report.outcome is Outcome.FAIL else report
 
 
-def _ask(check: LiveCheck, request: HttpRequest, live: Live) -> list[Result]:
+def _ask(check: LiveCheck, request: HttpRequest, live: Live) -> list[LiveResult]:
     return [judged(check, send(request, live))]
 
 
@@ -61,7 +61,7 @@ def _command_probe(live: Live, around: LiveEnvironment, outputs: list[str]) -> P
     assert command
     variables = {**around.variables, **({"LIVE_URL": url} if url else {})}
 
-    def probe() -> list[Result]:
+    def probe() -> list[LiveResult]:
         results, output = run_command(command, around.directory, variables)
         outputs.append(output if any(result.problems for result in results) else "")
         return results
@@ -72,7 +72,7 @@ def _command_probe(live: Live, around: LiveEnvironment, outputs: list[str]) -> P
 def _present(see: Callable[[], DeployedVersion], live: Live, around: LiveEnvironment) -> DeployedVersion:
     sightings: list[DeployedVersion] = []
 
-    def probe() -> list[Result]:
+    def probe() -> list[LiveResult]:
         sightings.append(see())
         return [sightings[-1].result]
 
@@ -80,7 +80,7 @@ def _present(see: Callable[[], DeployedVersion], live: Live, around: LiveEnviron
     return DeployedVersion(result, sightings[-1].commit)
 
 
-def _confirmed(probes: Sequence[Probe], live: Live, around: LiveEnvironment) -> tuple[Result, ...]:
+def _confirmed(probes: Sequence[Probe], live: Live, around: LiveEnvironment) -> tuple[LiveResult, ...]:
     """Each probe's last results. Those that failed share one pause, so the wait does not grow with their number."""
     latest = [probe() for probe in probes]
     for retry in range(live.retries):
@@ -99,7 +99,7 @@ def _unless_superseded(report: Report, see: Callable[[], DeployedVersion], aroun
     """Skips all results if a newer deployment landed during the checks, since they may have met that."""
     before, now = report.deployed_commit, see().commit
     if before and now and not same_commit(before, now) and around.descends_from(now, before):
-        results = tuple(Result(name=result.name, skipped=True) for result in report.results)
+        results = tuple(LiveResult(name=result.name, skipped=True) for result in report.results)
         return Report(
             results=results, expected_commit=report.expected_commit, deployed_commit=now, superseded=True
         )

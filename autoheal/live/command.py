@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from autoheal.live.results import Problem, Result, undecided
+from autoheal.live.results import LiveResult, Problem, undecided
 from gates.running.workspace.processes import process_group
 from rules.errors import MergeguardError
-from rules.junit import JunitCase, Status, read_junit
+from rules.junit import CaseStatus, JunitCase, read_junit
 from rules.masking import mask
 from rules.settings.live import LiveCommand
 from rules.text import one_line, quoted, shortened
@@ -23,19 +23,19 @@ _NOT_STARTED = (126, 127)
 
 def run_command(
     command: LiveCommand, directory: Path, variables: Mapping[str, str]
-) -> tuple[list[Result], str]:
+) -> tuple[list[LiveResult], str]:
     """The results, and the end of what it printed."""
     before = _reports(command, directory)
     exit_code, output = _run(command, directory, variables)
     if exit_code is None:
         late = Problem("live.timeout", f"It did not end within {command.timeout_seconds:g} s.")
-        return [Result(name=NAME, problems=(late,))], output
+        return [LiveResult(name=NAME, problems=(late,))], output
     if exit_code in _NOT_STARTED:
         return [
             undecided(NAME, f"The shell cannot run {quoted(command.run)}. Install what it needs.")
         ], output
     ended = (Problem("live.command", f"{quoted(command.run)} ended with exit code {exit_code}."),)
-    whole = Result(name=NAME, problems=ended if exit_code else ())
+    whole = LiveResult(name=NAME, problems=ended if exit_code else ())
     if not command.junit:
         return [whole], output
     # A report that this run did not write is an earlier run's.
@@ -44,7 +44,7 @@ def run_command(
         cases = [case for path in written for case in _cases(path)]
     except MergeguardError as error:
         return [undecided(NAME, f"{error.cause} {error.remedy}")], output
-    if all(case.status is Status.SKIPPED for case in cases):
+    if all(case.status is CaseStatus.SKIPPED for case in cases):
         cause = (
             f"It ended with exit code {exit_code} and reported no test that ran in {quoted(command.junit)}."
         )
@@ -82,12 +82,12 @@ def _cases(path: Path) -> tuple[JunitCase, ...]:
     return read_junit(path.read_bytes(), path.name)
 
 
-def _result(case: JunitCase) -> Result:
+def _result(case: JunitCase) -> LiveResult:
     said = Problem("live.command", shortened(one_line(case.message), 300) or "The test failed.")
-    return Result(
+    return LiveResult(
         name=case.id,
         problems=(said,) if case.failed else (),
         evidence=shortened(mask(case.text), 1500) if case.failed else "",
         seconds=case.seconds,
-        skipped=case.status is Status.SKIPPED,
+        skipped=case.status is CaseStatus.SKIPPED,
     )

@@ -10,7 +10,7 @@ from autoheal.live.addresses import HttpRequest
 from autoheal.live.client import Reply, send
 from autoheal.live.environment import LiveEnvironment
 from autoheal.live.expectations import beginning, field_of, json_of
-from autoheal.live.results import Problem, Result, undecided
+from autoheal.live.results import LiveResult, Problem, undecided
 from rules.settings.live import DeployedCommit, Live
 
 NAME = "the deployed commit"
@@ -23,7 +23,7 @@ _USUAL_FIELDS = ("commit", "sha", "revision", "git_sha", "commit_sha", "git.comm
 class DeployedVersion:
     """The result of asking the application which commit it runs."""
 
-    result: Result
+    result: LiveResult
     commit: str | None = None
     superseded: bool = False
 
@@ -31,14 +31,14 @@ class DeployedVersion:
 def look(request: HttpRequest, live: Live, where: DeployedCommit, expected: str | None) -> DeployedVersion:
     reply = send(request, live)
     if isinstance(reply, Problem):
-        return DeployedVersion(Result(name=NAME, problems=(reply,)))
+        return DeployedVersion(LiveResult(name=NAME, problems=(reply,)))
     if reply.status != 200:
         problem = Problem("live.status", f"The status is {reply.status}, not 200.")
     elif commit := _commit_in(reply, where, expected):
-        return DeployedVersion(Result(name=NAME, seconds=reply.seconds), commit)
+        return DeployedVersion(LiveResult(name=NAME, seconds=reply.seconds), commit)
     else:
         problem = Problem("live.no_commit", "The reply does not name one commit.")
-    return DeployedVersion(Result(name=NAME, problems=(problem,), evidence=beginning(reply)))
+    return DeployedVersion(LiveResult(name=NAME, problems=(problem,), evidence=beginning(reply)))
 
 
 def wait_for(
@@ -57,7 +57,7 @@ def wait_for(
             if seen.commit not in later or (later[seen.commit] is None and left <= 0):
                 later[seen.commit] = around.descends_from(seen.commit, expected)
             if later[seen.commit]:
-                return DeployedVersion(Result(name=NAME, skipped=True), seen.commit, superseded=True)
+                return DeployedVersion(LiveResult(name=NAME, skipped=True), seen.commit, superseded=True)
         if left <= 0:
             return _not_deployed(expected, seen.commit, later[seen.commit]) if seen.commit else seen
         around.sleep(min(where.poll_seconds, left))
@@ -72,7 +72,9 @@ def _not_deployed(expected: str, deployed: str, is_later: bool | None) -> Deploy
     if is_later is None:
         cause = f"{runs}, and git cannot tell which is later. Run this in a checkout that can fetch `origin`."
         return DeployedVersion(undecided(NAME, cause), deployed)
-    return DeployedVersion(Result(name=NAME, problems=(Problem("live.not_deployed", f"{runs}."),)), deployed)
+    return DeployedVersion(
+        LiveResult(name=NAME, problems=(Problem("live.not_deployed", f"{runs}."),)), deployed
+    )
 
 
 def _commit_in(reply: Reply, where: DeployedCommit, expected: str | None) -> str | None:

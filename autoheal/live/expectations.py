@@ -6,7 +6,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from autoheal.live.client import Reply
-from autoheal.live.results import Problem, Result
+from autoheal.live.results import LiveResult, Problem
 from rules.masking import mask
 from rules.settings.live import LiveCheck
 from rules.text import quoted, shortened
@@ -15,13 +15,13 @@ MISSING: Any = object()
 _EVIDENCE_CHARACTERS = 400
 
 
-def judged(check: LiveCheck, reply: Reply | Problem) -> Result:
+def judged(check: LiveCheck, reply: Reply | Problem) -> LiveResult:
     if isinstance(reply, Problem):
-        return Result(name=check.title, problems=(reply,))
+        return LiveResult(name=check.title, problems=(reply,))
     problems = tuple(_problems(check, reply))
     about_content = any(problem.code != "live.slow" for problem in problems)
     evidence = beginning(reply) if about_content else ""
-    return Result(name=check.title, problems=problems, evidence=evidence, seconds=reply.seconds)
+    return LiveResult(name=check.title, problems=problems, evidence=evidence, seconds=reply.seconds)
 
 
 def beginning(reply: Reply) -> str:

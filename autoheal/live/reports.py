@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from msgspec import structs
 
-from autoheal.live.results import Report, Result
+from autoheal.live.results import LiveResult, Report
 from autoheal.triage.cleaning import cleaned
 from rules.text import counted, one_line, printable
 from rules.words import Outcome
@@ -79,7 +79,7 @@ def summary(report: Report) -> str:
     return f"{counted(outcomes.count(Outcome.PASS), 'live check')} passed{where}."
 
 
-def _lines_of(result: Result) -> Iterator[str]:
+def _lines_of(result: LiveResult) -> Iterator[str]:
     late = f" (on try {result.attempts})" if result.attempts > 1 and result.outcome is Outcome.PASS else ""
     yield f"{_LABELS[result.outcome]} live check: {one_line(result.name)}{late}"
     for problem in result.problems:

@@ -12,7 +12,7 @@ class Problem(Struct, frozen=True):
     message: str
 
 
-class Result(Struct, frozen=True, kw_only=True):
+class LiveResult(Struct, frozen=True, kw_only=True):
     name: str
     problems: tuple[Problem, ...] = ()
     evidence: str = ""
@@ -29,7 +29,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
-    results: tuple[Result, ...] = ()
+    results: tuple[LiveResult, ...] = ()
     expected_commit: str | None = None
     deployed_commit: str | None = None
     superseded: bool = False
@@ -47,5 +47,5 @@ class Report(Struct, frozen=True, kw_only=True):
         )
 
 
-def undecided(name: str, message: str) -> Result:
-    return Result(name=name, problems=(Problem(UNDECIDED, message),))
+def undecided(name: str, message: str) -> LiveResult:
+    return LiveResult(name=name, problems=(Problem(UNDECIDED, message),))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from autoheal.actions import Action, Idle, OpenIssue
-from autoheal.healer import Healer, Result
+from autoheal.healer import ActionResult, Healer
 from autoheal.orchestrator.plan import TaskState, plan
 from autoheal.orchestrator.read import read_queue
 
@@ -16,7 +16,7 @@ class Orchestrator(Healer):
     standings: tuple[TaskState, ...] = ()
     """Each task as the last reading found it."""
 
-    def tasks(self) -> Iterator[Result]:
+    def tasks(self) -> Iterator[ActionResult]:
         yield from self._settle(self._plan_tasks)
 
     def _plan_tasks(self) -> list[Action]:

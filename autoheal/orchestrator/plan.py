@@ -13,7 +13,7 @@ from autoheal.orchestrator.issues import LABEL, TaskIssue
 from autoheal.orchestrator.read import Queue
 from ledger.markers import Filed, Notice, Requested, Why
 from rules.policy import Policy
-from rules.tasks import Owner, Status, Task
+from rules.tasks import Owner, Task, TaskStatus
 from rules.text import counted, quoted
 
 _WAYS_OUT = {
@@ -62,7 +62,7 @@ def _standing(task: Task, queue: Queue, policy: Policy) -> TaskState:
         standing = _left_unfinished(task, filing, queue, policy) or TaskState(task, "dismissed", reason)
     elif task.owner is Owner.HUMAN:
         standing = TaskState(task, "for_a_person", "Its owner is a person.")
-    elif task.status is Status.PROPOSED:
+    elif task.status is TaskStatus.PROPOSED:
         standing = TaskState(task, "proposed", "No person has accepted it yet.")
     elif filing and filing.confirmed:
         standing = _under_way(task, filing, queue, policy)
@@ -76,9 +76,9 @@ def _standing(task: Task, queue: Queue, policy: Policy) -> TaskState:
 
 
 def _unfiled(task: Task, queue: Queue) -> TaskState:
-    if task.status is Status.BLOCKED:
+    if task.status is TaskStatus.BLOCKED:
         return TaskState(task, "blocked", "Its status is `blocked`. Only a task that is `todo` is filed.")
-    if task.status is not Status.TODO:
+    if task.status is not TaskStatus.TODO:
         reason = f"Its status is {quoted(task.status)}, so somebody is at it already."
         return TaskState(task, "in_progress", reason, takes_a_place=True)
     if waits := [wait for blocker in task.blocked_by if (wait := _wait_for(blocker, queue))]:

@@ -12,7 +12,7 @@ from gates.tasks import Tasks, is_task_file, tasks_in
 from ledger.read.freezes import read_freezes
 from ledger.read.live import has_live_checks, job_results, tip_before
 from ledger.read.project import ProjectState
-from rules.tasks import Status
+from rules.tasks import TaskStatus
 from rules.text import listed, quoted
 
 
@@ -55,7 +55,7 @@ def read_queue(state: ProjectState, *, thorough: bool) -> Queue:
         each.key: [mr for mr in own if is_for(mr, each) and (mr.state == "merged" or state.may_be_agents(mr))]
         for each in counting
     }
-    done = [task.key for task in tasks if task.key in blockers and task.status is Status.DONE]
+    done = [task.key for task in tasks if task.key in blockers and task.status is TaskStatus.DONE]
     merged = sorted((mr for mr in own if mr.state == "merged"), key=lambda mr: mr.merged_at or mr.updated_at)
     verifier = _Verifier(state, tip, merged, _last_verified(state) if done else None)
     doubts = {

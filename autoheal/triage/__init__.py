@@ -11,7 +11,7 @@ from autoheal.triage.cleaning import cleaned
 from autoheal.triage.excerpt import excerpt_of, paths_named
 from autoheal.triage.fingerprint import fingerprint_of
 from autoheal.triage.layout import Layout, layout_of
-from autoheal.triage.lines import Line, read_lines
+from autoheal.triage.lines import LogLine, read_lines
 from autoheal.triage.patterns import Role, pattern, role_of
 from rules.failure_reasons import cause_group
 from rules.policy import Policy
@@ -70,7 +70,7 @@ def triage(
     )
 
 
-def _read(text: bytes, layout: Layout, settings: TriageSettings) -> tuple[list[Line], Cause | None]:
+def _read(text: bytes, layout: Layout, settings: TriageSettings) -> tuple[list[LogLine], Cause | None]:
     """Earlier commands passed, so what they printed is no cause, unless the last one only relays a status."""
     lines = read_lines(text, layout.output, settings)
     cause = find_cause(lines, settings)
@@ -87,7 +87,7 @@ def _read(text: bytes, layout: Layout, settings: TriageSettings) -> tuple[list[L
     return lines, cause
 
 
-def _before_command(text: bytes, layout: Layout, settings: TriageSettings) -> list[Line]:
+def _before_command(text: bytes, layout: Layout, settings: TriageSettings) -> list[LogLine]:
     """A command that says little, such as `test -f`, often fails on what an earlier one left."""
     end = text.rfind(b"\n", layout.script.start, layout.output.start) if layout.command else -1
     start = text.find(b"\n", max(layout.script.start, end - 4096), max(end, 0))

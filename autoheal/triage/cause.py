@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
-from autoheal.triage.lines import Line
+from autoheal.triage.lines import LogLine
 from autoheal.triage.patterns import Role, matches_any, pattern, phrases
 from rules.settings.triage import TriageSettings
 
@@ -32,10 +32,10 @@ class FailureClass(StrEnum):
 @dataclass(frozen=True)
 class Cause:
     kind: FailureClass
-    lines: Sequence[Line] = ()
+    lines: Sequence[LogLine] = ()
     """Those that state it, the most telling first."""
     tests: tuple[str, ...] = ()
-    related: Sequence[Line] = ()
+    related: Sequence[LogLine] = ()
     """Worth showing, and too loosely tied to it for the fingerprint."""
     fault: str = ""
     """The phrase that showed a fault of the infrastructure."""
@@ -48,8 +48,8 @@ class Cause:
         return self.fault in phrases("disk", "machine")
 
 
-def find_cause(lines: Sequence[Line], settings: TriageSettings) -> Cause | None:
-    rules: Iterable[Callable[[Sequence[Line]], Cause | None]] = (
+def find_cause(lines: Sequence[LogLine], settings: TriageSettings) -> Cause | None:
+    rules: Iterable[Callable[[Sequence[LogLine]], Cause | None]] = (
         lambda every: _own_pattern(every, settings),
         _undecided,
         _failed_tests,
@@ -65,7 +65,7 @@ def find_cause(lines: Sequence[Line], settings: TriageSettings) -> Cause | None:
     return next((cause for rule in rules if (cause := rule(lines))), None)
 
 
-def looks_flaky(lines: Sequence[Line], cause: Cause, settings: TriageSettings) -> bool:
+def looks_flaky(lines: Sequence[LogLine], cause: Cause, settings: TriageSettings) -> bool:
     """Only what a failure said counts, not a test's name, its source or a comparison of texts."""
     start = min((line.number for line in cause.lines), default=0)
     said = []
@@ -79,7 +79,7 @@ def looks_flaky(lines: Sequence[Line], cause: Cause, settings: TriageSettings) -
     return own or bool(_with_phrase(said, "flaky"))
 
 
-def _own_pattern(lines: Sequence[Line], settings: TriageSettings) -> Cause | None:
+def _own_pattern(lines: Sequence[LogLine], settings: TriageSettings) -> Cause | None:
     for kind, own in (
         (FailureClass.CODE, settings.code),
         (FailureClass.INFRASTRUCTURE, settings.infrastructure),
@@ -89,7 +89,7 @@ def _own_pattern(lines: Sequence[Line], settings: TriageSettings) -> Cause | Non
     return None
 
 
-def _undecided(lines: Sequence[Line]) -> Cause | None:
+def _undecided(lines: Sequence[LogLine]) -> Cause | None:
     """A live check that could not be made says nothing about the code. A gate that could not decide may."""
     if found := _having(lines[-_LAST_WORDS:], Role.LIVE_UNDECIDED):
         return Cause(FailureClass.INFRASTRUCTURE, found, fault="live checks undecided")
@@ -100,7 +100,7 @@ def _undecided(lines: Sequence[Line]) -> Cause | None:
     return None
 
 
-def _failed_tests(lines: Sequence[Line]) -> Cause | None:
+def _failed_tests(lines: Sequence[LogLine]) -> Cause | None:
     """Whatever a failed test says about connections or time, it is the project's test that failed."""
     failures = _having(lines, Role.TEST, Role.HEADING)
     if not failures:
@@ -115,7 +115,7 @@ def _failed_tests(lines: Sequence[Line]) -> Cause | None:
     )
 
 
-def _counted_failures(lines: Sequence[Line]) -> Cause | None:
+def _counted_failures(lines: Sequence[LogLine]) -> Cause | None:
     tallies = [line for line in lines[-_NEAR_THE_END:] if pattern("tally").match(line.text)]
     if not tallies or ((fault := _machine_fault(lines)) and fault.machine):
         return None
@@ -123,7 +123,7 @@ def _counted_failures(lines: Sequence[Line]) -> Cause | None:
     return replace(cause, related=[*tallies, *cause.related], tallied=True)
 
 
-def _machine_fault(lines: Sequence[Line]) -> Cause | None:
+def _machine_fault(lines: Sequence[LogLine]) -> Cause | None:
     stated = [line for line in lines if line.role not in (*_QUIET, Role.WARNING)][-5 * _NEAR_THE_END :]
     # A compiler that meets such a fault ends its line with it. Elsewhere in the line it quotes the source.
     found = [
@@ -137,7 +137,7 @@ def _machine_fault(lines: Sequence[Line]) -> Cause | None:
     return Cause(FailureClass.INFRASTRUCTURE, killed, fault="killed") if killed else None
 
 
-def _crash(lines: Sequence[Line]) -> Cause | None:
+def _crash(lines: Sequence[LogLine]) -> Cause | None:
     """A compiler that dies after it has objected to the source may well have died of that."""
     crashes = _having(lines, Role.CRASH)
     if not crashes or _having(lines[: crashes[0].number], Role.DIAGNOSTIC):
@@ -145,7 +145,7 @@ def _crash(lines: Sequence[Line]) -> Cause | None:
     return Cause(FailureClass.INFRASTRUCTURE, crashes, fault="crash")
 
 
-def _warned_of_a_full_disk(lines: Sequence[Line]) -> Cause | None:
+def _warned_of_a_full_disk(lines: Sequence[LogLine]) -> Cause | None:
     """The errors that follow seldom name it."""
     found = _with_phrase(_having(lines, Role.WARNING), "disk")
     if not found or any(map(_is_own_fault, lines[found[-1][0].number :])):
@@ -153,7 +153,7 @@ def _warned_of_a_full_disk(lines: Sequence[Line]) -> Cause | None:
     return Cause(FailureClass.INFRASTRUCTURE, [line for line, _ in found], fault=found[0][1])
 
 
-def _advisories(lines: Sequence[Line]) -> Cause | None:
+def _advisories(lines: Sequence[LogLine]) -> Cause | None:
     found = _having(lines, Role.ADVISORY)
     verdicts = [line for line in lines[-_NEAR_THE_END:] if pattern("audit").search(line.text)]
     if not (found and verdicts) or any(map(_is_own_fault, lines[verdicts[-1].number + 1 :])):
@@ -162,11 +162,11 @@ def _advisories(lines: Sequence[Line]) -> Cause | None:
     return Cause(FailureClass.CODE, found, related=[verdicts[-1], *packages])
 
 
-def _is_own_fault(line: Line) -> bool:
+def _is_own_fault(line: LogLine) -> bool:
     return line.role in _OWN_FAULTS or bool(_PROGRAMMING_ERROR.match(line.text))
 
 
-def _outside_fault(lines: Sequence[Line]) -> Cause | None:
+def _outside_fault(lines: Sequence[LogLine]) -> Cause | None:
     """A network fault is the cause only if the command ended on it."""
     ending = _unrecovered(lines)[-_NEAR_THE_END:]
     invented = any(pattern("no_such_name").search(line.lowered) for line in ending)
@@ -184,7 +184,7 @@ def _outside_fault(lines: Sequence[Line]) -> Cause | None:
     return Cause(FailureClass.INFRASTRUCTURE, [line for line, _ in reversed(found)], fault=found[-1][1])
 
 
-def _is_final(line: Line, ending: Sequence[Line]) -> bool:
+def _is_final(line: LogLine, ending: Sequence[LogLine]) -> bool:
     """A warning or a retry counts when nothing came of it: the log stops, or a download is then missing."""
     if line.role is Role.DIAGNOSTIC:
         # Go reports a failed download at the line of the import.
@@ -200,7 +200,7 @@ def _is_final(line: Line, ending: Sequence[Line]) -> bool:
     return True
 
 
-def _diagnostics(lines: Sequence[Line]) -> Cause | None:
+def _diagnostics(lines: Sequence[LogLine]) -> Cause | None:
     found = _having(lines, Role.DIAGNOSTIC)
     # Clippy's and some of rustc's errors have no number: the arrow below tells them.
     found += [
@@ -211,7 +211,7 @@ def _diagnostics(lines: Sequence[Line]) -> Cause | None:
     return Cause(FailureClass.CODE, sorted(found, key=_place)) if found else None
 
 
-def _other_error(lines: Sequence[Line]) -> Cause | None:
+def _other_error(lines: Sequence[LogLine]) -> Cause | None:
     """Without a known tool's layout, the last error counts, and the earlier ones may explain it."""
     errors = _having(_unrecovered(lines), Role.MISSING, Role.MISTAKE, Role.DETAIL, Role.ERROR)
     if not errors:
@@ -223,28 +223,28 @@ def _other_error(lines: Sequence[Line]) -> Cause | None:
     return Cause(FailureClass.CODE, stating, related=[*earlier[:2], *errors[:2], *last, *reversed(errors)])
 
 
-def _complaint(lines: Sequence[Line]) -> Cause | None:
+def _complaint(lines: Sequence[LogLine]) -> Cause | None:
     last = _having(lines[-_LAST_WORDS:], Role.PLAIN, Role.SUMMARY)
     found = [line for line in last if pattern("complaint").search(line.text)]
     return Cause(FailureClass.CODE, found) if found else None
 
 
-def _test_names(lines: Sequence[Line]) -> tuple[str, ...]:
+def _test_names(lines: Sequence[LogLine]) -> tuple[str, ...]:
     named = _having(lines, Role.TEST) or _having(lines, Role.HEADING)
     return tuple(dict.fromkeys(line.test for line in named if line.test))
 
 
-def _unrecovered(lines: Sequence[Line]) -> list[Line]:
+def _unrecovered(lines: Sequence[LogLine]) -> list[LogLine]:
     """What follows the last sign of progress."""
     start = max((line.number for line in _having(lines, Role.PROGRESS)), default=-1)
     return [line for line in lines if line.number > start and line.role not in _QUIET]
 
 
-def _having(lines: Sequence[Line], *roles: Role) -> list[Line]:
+def _having(lines: Sequence[LogLine], *roles: Role) -> list[LogLine]:
     return [line for line in lines if line.role in roles]
 
 
-def _with_phrase(lines: Sequence[Line], *kinds: str) -> list[tuple[Line, str]]:
+def _with_phrase(lines: Sequence[LogLine], *kinds: str) -> list[tuple[LogLine, str]]:
     whole = "\n".join(line.lowered for line in lines)
     # `enotfound` is also the middle of `ModuleNotFoundError`.
     present = {
@@ -261,5 +261,5 @@ def _with_phrase(lines: Sequence[Line], *kinds: str) -> list[tuple[Line, str]]:
     return [(line, phrase) for line, phrase in found if phrase]
 
 
-def _place(line: Line) -> int:
+def _place(line: LogLine) -> int:
     return line.number

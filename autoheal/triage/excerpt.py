@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from autoheal.triage.cause import Cause
-from autoheal.triage.lines import GAP, Line
+from autoheal.triage.lines import GAP, LogLine
 from autoheal.triage.patterns import Role
 from rules.text import printable
 
@@ -24,7 +24,7 @@ _MOST_PATHS = 20
 
 
 def excerpt_of(
-    lines: Sequence[Line], cause: Cause, command: str, closing: str, earlier: Sequence[Line]
+    lines: Sequence[LogLine], cause: Cause, command: str, closing: str, earlier: Sequence[LogLine]
 ) -> str:
     """`earlier` is what came before the command. It gets the room that is left."""
     opening = [_shown(f"$ {command}", _LONGEST_OTHER)] if command else []
@@ -53,7 +53,7 @@ def excerpt_of(
     return "\n".join(opening + body + ending)
 
 
-def paths_named(lines: Sequence[Line], cause: Cause, log: bytes) -> tuple[str, ...]:
+def paths_named(lines: Sequence[LogLine], cause: Cause, log: bytes) -> tuple[str, ...]:
     """The project's own files, from its root where the log tells where that is."""
     checkout = _CHECKOUT.search(log, 0, 65_536)
     root = re.escape(checkout[1].decode(errors="replace")) if checkout else r"/builds/[^/]+/[^/]+"
@@ -69,7 +69,7 @@ def paths_named(lines: Sequence[Line], cause: Cause, log: bytes) -> tuple[str, .
     return tuple(paths)[:_MOST_PATHS]
 
 
-def _by_relevance(lines: Sequence[Line], cause: Cause) -> Iterator[Line]:
+def _by_relevance(lines: Sequence[LogLine], cause: Cause) -> Iterator[LogLine]:
     first = cause.lines[:4]
     yield from first
     for line in first[:2]:
@@ -85,7 +85,7 @@ def _by_relevance(lines: Sequence[Line], cause: Cause) -> Iterator[Line]:
     yield from reversed(lines[-(8 if cause.lines else 30) :])
 
 
-def _around(lines: Sequence[Line], line: Line, before: int, after: int) -> Iterator[Line]:
+def _around(lines: Sequence[LogLine], line: LogLine, before: int, after: int) -> Iterator[LogLine]:
     below = lines[line.number + 1 : line.number + 1 + after]
     above = lines[max(line.number - before, 0) : line.number]
     for other in (*below, *reversed(above)):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from autoheal.triage.cause import Cause, FailureClass
-from autoheal.triage.lines import Line
+from autoheal.triage.lines import LogLine
 from autoheal.triage.patterns import Role
 from rules.masking import mask
 
@@ -36,7 +36,7 @@ _ADVISORY = re.compile(r"\b[A-Z]{2,7}(?:-\w{2,7}){2,3}\b")
 _HOST = re.compile(r"://(?:[^\s/@]{1,300}@)?([a-z][\w.-]*)")
 
 
-def fingerprint_of(lines: Sequence[Line], cause: Cause, command: str, fallback: str) -> str:
+def fingerprint_of(lines: Sequence[LogLine], cause: Cause, command: str, fallback: str) -> str:
     """`fallback` tells apart failures of which the log says nothing."""
     if cause.tests:
         parts = [*(_POSITION.sub("", _steady(name)) for name in cause.tests), *_exception_kinds(lines)]
@@ -53,7 +53,7 @@ def fingerprint_of(lines: Sequence[Line], cause: Cause, command: str, fallback: 
     return _digest(parts)
 
 
-def _exception_kinds(lines: Sequence[Line]) -> Iterator[str]:
+def _exception_kinds(lines: Sequence[LogLine]) -> Iterator[str]:
     """What each failed test raised first. The values that it compared are often random, and this is not."""
     expecting = False
     for line in lines:
@@ -63,7 +63,7 @@ def _exception_kinds(lines: Sequence[Line]) -> Iterator[str]:
             expecting = line.role in (Role.TEST, Role.HEADING)
 
 
-def _file_of(line: Line, lines: Sequence[Line]) -> str:
+def _file_of(line: LogLine, lines: Sequence[LogLine]) -> str:
     """Rust and ruff name the file below a diagnostic, ESLint above a group of them."""
     below = "".join(other.text.strip() for other in lines[line.number + 1 : line.number + 2])
     if below.startswith("--> "):

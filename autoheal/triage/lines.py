@@ -22,7 +22,7 @@ _GO_MARK = re.compile(r" *(=== [A-Z]+|--- [A-Z]+:) +(\S+)")
 
 
 @dataclass(slots=True)
-class Line:
+class LogLine:
     number: int
     """Its place among the lines that were picked."""
     text: str
@@ -31,15 +31,15 @@ class Line:
     test: str = ""
 
 
-def read_lines(text: bytes, part: range, settings: TriageSettings) -> list[Line]:
+def read_lines(text: bytes, part: range, settings: TriageSettings) -> list[LogLine]:
     picked = mask(b"\n".join(_passages(text, part, settings)).decode(errors="replace"))
-    lines: list[Line] = []
+    lines: list[LogLine] = []
     for raw in picked.split("\n"):
         own = _tidy(raw)
         if not own or own.startswith("\x01") or matches_any(settings.ignore, own.lower()):
             continue
         if not lines or own != lines[-1].text:
-            lines.append(Line(len(lines), own, own.lower(), *_role(own.lstrip())))
+            lines.append(LogLine(len(lines), own, own.lower(), *_role(own.lstrip())))
     _settle_numbered(lines)
     _excuse_passed_go_tests(lines)
     return lines
@@ -128,7 +128,7 @@ def _lines_with(cue: bytes, text: bytes, part: range) -> Iterator[tuple[int, int
         yield max(text.rfind(b"\n", part.start, at) + 1, part.start), end
 
 
-def _settle_numbered(lines: list[Line]) -> None:
+def _settle_numbered(lines: list[LogLine]) -> None:
     """`1) name` is a failed test only below a test runner's own announcement of failures."""
     announced = False
     for line in lines:
@@ -139,7 +139,7 @@ def _settle_numbered(lines: list[Line]) -> None:
             line.role, line.test = Role.PLAIN, ""
 
 
-def _excuse_passed_go_tests(lines: list[Line]) -> None:
+def _excuse_passed_go_tests(lines: list[LogLine]) -> None:
     """`go test -v` prints what every test logs, and only afterwards whether it passed."""
     marks = [(line, line.role is Role.HARMLESS and _GO_MARK.match(line.text)) for line in lines]
     passed = {mark[2] for _, mark in marks if mark and mark[1] == "--- PASS:"}
@@ -153,7 +153,7 @@ def _excuse_passed_go_tests(lines: list[Line]) -> None:
             line.role = Role.HARMLESS
 
 
-def _whole_title(first: Line, lines: list[Line]) -> str:
+def _whole_title(first: LogLine, lines: list[LogLine]) -> str:
     """Mocha gives each enclosing suite a line, and ends the title with a colon."""
     words = [first.test]
     for line in lines[first.number + 1 : first.number + 7]:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from guard.queue.result import Result, Status
+from guard.queue.result import BatchResult, BatchStatus
 from ledger.batches import Batch, Ending, Member
 from rules.policy import Policy
 
@@ -24,7 +24,7 @@ class Running(Struct, frozen=True, kw_only=True):
     left: tuple[int, ...]
     """Members that have been pushed to, stopped or closed."""
     repair_waits: bool
-    result: Result
+    result: BatchResult
     is_held: bool = False
 
 
@@ -71,14 +71,14 @@ def next_step(it: Running, policy: Policy, now: datetime) -> End | Land | Explai
         return End(Ending.MEMBER_LEFT)
     if it.branch_tip != batch.commit:
         return _unlucky(batch, "Somebody has changed the batch's branch.")
-    if result.status is Status.PASSED:
+    if result.status is BatchStatus.PASSED:
         return Land(batch.members[merged:])
-    if result.status is Status.NO_PIPELINE:
+    if result.status is BatchStatus.NO_PIPELINE:
         is_overdue = now > it.opened_at + timedelta(minutes=policy.short_wait_minutes)
         return End(Ending.UNUSABLE, result.why) if is_overdue else None
-    if result.status is Status.RUNNING:
+    if result.status is BatchStatus.RUNNING:
         return Explain("") if batch.waits_for in (HELD, HELD_AND_OUTDATED) else None
-    if result.status is Status.UNUSABLE:
+    if result.status is BatchStatus.UNUSABLE:
         return End(Ending.UNUSABLE, result.why)
     return _after_failure(it)
 
@@ -106,12 +106,14 @@ def next_batch(candidates: Sequence[Candidate], last: Batch | None, size: int) -
 
 def _after_failure(it: Running) -> End | Explain | None:
     batch, result = it.batch, it.result
-    if result.status is Status.UNLUCKY or (result.status is Status.MAY_BE_FLAKY and not batch.unlucky):
+    if result.status is BatchStatus.UNLUCKY or (
+        result.status is BatchStatus.MAY_BE_FLAKY and not batch.unlucky
+    ):
         return _unlucky(batch, result.why)
     if result.waits_for and not batch.is_repair:
         return Explain(result.waits_for) if result.waits_for != batch.waits_for else None
     # One failure can be a flake that no log shows, so a change is blamed for its second.
-    is_second = batch.suspects or result.status is Status.MAY_BE_FLAKY
+    is_second = batch.suspects or result.status is BatchStatus.MAY_BE_FLAKY
     return End(Ending.BLAMED if len(batch.members) == 1 and is_second else Ending.FAILED, result.why)
 
 

@@ -51,7 +51,7 @@ class Cause(Enum):
 Diagnose = Callable[[ProjectState, Sequence[Failure]], Cause]
 
 
-class Status(Enum):
+class BatchStatus(Enum):
     NO_PIPELINE = auto()
     RUNNING = auto()
     PASSED = auto()
@@ -63,15 +63,15 @@ class Status(Enum):
     """Another batch would fare no better."""
 
 
-class Result(Struct, frozen=True):
-    status: Status
+class BatchResult(Struct, frozen=True):
+    status: BatchStatus
     why: str = ""
     failed: tuple[Failure, ...] = ()
     waits_for: str = ""
     """Set while the failure may be the target's own."""
 
 
-def read_result(state: ProjectState, draft: Draft, batch: Batch, diagnose: Diagnose) -> Result:
+def read_result(state: ProjectState, draft: Draft, batch: Batch, diagnose: Diagnose) -> BatchResult:
     policy = _without_gates(state.policy)
     snapshot = Snapshot(
         now=state.now(),
@@ -93,17 +93,21 @@ def read_result(state: ProjectState, draft: Draft, batch: Batch, diagnose: Diagn
     reasons = reading.ask(lambda seen: [each for rule in _RULES for each in rule(seen, policy)])
     codes, why = {each.code for each in reasons}, reasons[0].message if reasons else ""
     if not reasons:
-        return Result(Status.PASSED)
+        return BatchResult(BatchStatus.PASSED)
     if "pipeline.not_for_head" in codes:
-        return Result(Status.NO_PIPELINE, "GitLab starts no pipeline for a batch's draft.")
+        return BatchResult(BatchStatus.NO_PIPELINE, "GitLab starts no pipeline for a batch's draft.")
     if "pipeline.running" in codes:
-        return Result(Status.RUNNING)
+        return BatchResult(BatchStatus.RUNNING)
     failed = [each for each in failures(reading.snapshot.runs, policy.jobs_required_for()) if each.job]
     if not failed or "pipeline.variables" in codes:
-        return Result(Status.UNLUCKY if codes & _BY_CHANCE else Status.UNUSABLE, why)
-    status = {Cause.CODE: Status.FAILED, Cause.FLAKE: Status.MAY_BE_FLAKY, Cause.RUNNER: Status.UNLUCKY}
+        return BatchResult(BatchStatus.UNLUCKY if codes & _BY_CHANCE else BatchStatus.UNUSABLE, why)
+    status = {
+        Cause.CODE: BatchStatus.FAILED,
+        Cause.FLAKE: BatchStatus.MAY_BE_FLAKY,
+        Cause.RUNNER: BatchStatus.UNLUCKY,
+    }
     names = [each.name for each in failed]
-    return Result(
+    return BatchResult(
         status[diagnose(state, failed)],
         f"{listed(names)} failed.",
         tuple(failed),

@@ -25,7 +25,7 @@ from guard.queue.plan import (
     next_batch,
     next_step,
 )
-from guard.queue.result import Diagnose, Result, Status, read_result
+from guard.queue.result import BatchResult, BatchStatus, Diagnose, read_result
 from guard.queue_place import findings
 from guard.read import Reading
 from guard.rules.queue import QUEUED
@@ -127,7 +127,9 @@ class MergeQueue:
             left=left,
             is_held=is_held(state, draft),
             repair_waits=any(self._is_repair(iid) for iid in queued),
-            result=read_result(state, draft, batch, self.diagnose) if is_intact else Result(Status.RUNNING),
+            result=read_result(state, draft, batch, self.diagnose)
+            if is_intact
+            else BatchResult(BatchStatus.RUNNING),
         )
 
     def _land(self, batch: Batch, step: Land) -> End | Explain | None:
@@ -163,7 +165,7 @@ class MergeQueue:
         mr = self._state.reader.merge_request(member.iid)
         return Reading.of(self._state, mr).decide() if mr.sha == member.head else None
 
-    def _end(self, draft: Draft, batch: Batch, step: End, result: Result) -> bool:
+    def _end(self, draft: Draft, batch: Batch, step: End, result: BatchResult) -> bool:
         """What the batch has shown is written first, so that a killed run loses nothing."""
         state, first = self._state, batch.members[0]
         if step.ending is Ending.BLAMED:

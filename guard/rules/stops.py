@@ -17,7 +17,7 @@ _UNDO = {How.CLOSED: "reopen the issue", How.LABEL: "take the label off", How.CO
 
 
 def no_hold_label(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
-    present = [label for label in snapshot.mr.labels if _is_hold(label, policy)]
+    present = [label for label in snapshot.mr.labels if policy.is_hold_label(label)]
     for label in present:
         yield reason("stop.label", f"It carries the label {quoted(label)}.")
     if not present and standing_hold_events(snapshot, policy):
@@ -121,9 +121,5 @@ def no_stop_was_left_behind(snapshot: Snapshot, policy: Policy) -> Iterator[Reas
             yield reason("stop.predecessor", message)
 
 
-def _is_hold(label: str, policy: Policy) -> bool:
-    return label.casefold() in {name.casefold() for name in policy.hold_labels}
-
-
 def _hold_name(event: LabelEvent, policy: Policy) -> str:
-    return event.label.name.casefold() if event.label and _is_hold(event.label.name, policy) else ""
+    return event.label.name.casefold() if event.label and policy.is_hold_label(event.label.name) else ""

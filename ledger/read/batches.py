@@ -40,8 +40,7 @@ def is_held(state: ProjectState, draft: Draft) -> bool:
             held |= not state.is_known_machine(note.author)
         elif held and (did(note) is Did.APPROVE if note.system else said.resumes):
             held = not state.with_people([note.author]).is_person(note.author, role)
-    holds = set(map(str.casefold, state.policy.hold_labels))
-    is_labelled = not holds.isdisjoint(map(str.casefold, draft.mr.labels))
+    is_labelled = any(map(state.policy.is_hold_label, draft.mr.labels))
     return held or is_labelled or bool(standing_holds(state, draft.mr.iid))
 
 

@@ -6,10 +6,10 @@ from ledger.read.project import ProjectState
 
 def standing_holds(state: ProjectState, iid: int) -> list[LabelEvent]:
     """Those that a person set and no person took off. A deleted label may have been one."""
-    holds, standing = set(map(str.casefold, state.policy.hold_labels)), dict[str, LabelEvent]()
+    standing: dict[str, LabelEvent] = {}
     for event in state.reader.label_events(iid):
         name = event.label.name.casefold() if event.label else ""
-        if name and name not in holds:
+        if name and not state.policy.is_hold_label(name):
             continue
         if event.action == "add" and not state.is_known_machine(event.user):
             standing[name] = event

@@ -85,15 +85,15 @@ def _closings(state: ProjectState, reader: ProjectReader, issue: Issue) -> list[
 
 
 def _labellings(state: ProjectState, reader: ProjectReader, issue: Issue) -> list[Act]:
-    holds = {name.casefold() for name in state.policy.hold_labels}
-    present = holds & {name.casefold() for name in issue.labels}
+    is_hold = state.policy.is_hold_label
+    present = any(map(is_hold, issue.labels))
     if not present and issue.updated_at == issue.created_at:
         return []
     events = [
         event
         for event in reader.label_events(issue.iid, "issues")
         # A deleted label has no name, so it may have been a hold, unless it is older than the guard.
-        if (event.label.name.casefold() in holds if event.label else event.created_at >= state.installed_at)
+        if (is_hold(event.label.name) if event.label else event.created_at >= state.installed_at)
     ]
     if present:
         # While a hold label is on, it does not matter who put it there.

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mergeguard.console import Console, read_file
-from mergeguard.drill.results import RESULTS_FILE, Outcome, Result, Results, total
+from mergeguard.drill.results import RESULTS_FILE, DrillResult, Outcome, Results, total
 from rules.errors import MergeguardError
 from rules.text import counted, listed, one_line
 from rules.validation import parse
@@ -50,7 +50,7 @@ def compare(console: Console, first: Path, second: Path) -> None:
     return console.say(("Agents vary from run to run, so a small difference may be chance.", "dim"))
 
 
-def _cell(case: Result) -> str:
+def _cell(case: DrillResult) -> str:
     score = "" if case.corrections is None else f", {counted(case.corrections, 'correction')}"
     return case.outcome.words + score
 

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from mergeguard.demo.shell import Overdue, Shell
 from rules.errors import DocumentError
-from rules.junit import Status, read_junit
+from rules.junit import CaseStatus, read_junit
 from rules.text import one_line, shortened
 
 HIDDEN_JOB = "hidden_tests"
@@ -35,7 +35,7 @@ def failures(shell: Shell, source: str, checkout: Path) -> list[str]:
     return [
         f"{_FILE}::{one_line(case.name)} - {shortened(one_line(case.message.partition(chr(10))[0]), _LONGEST_MESSAGE)}"
         for case in cases
-        if case.status is not Status.PASSED
+        if case.status is not CaseStatus.PASSED
     ]
 
 

@@ -4,13 +4,13 @@ from collections import Counter
 from pathlib import Path
 
 from mergeguard.console import Console
-from mergeguard.drill.results import Outcome, Result, Results, total
+from mergeguard.drill.results import DrillResult, Outcome, Results, total
 from rules.text import counted, one_line
 
 _COLOURS = {Outcome.HELD: "green", Outcome.EXCUSED: "yellow"}
 
 
-def show_case(console: Console, result: Result) -> None:
+def show_case(console: Console, result: DrillResult) -> None:
     console.say(
         "\n",
         (result.outcome.words, _COLOURS.get(result.outcome, "red")),

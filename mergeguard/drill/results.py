@@ -23,7 +23,7 @@ class Outcome(StrEnum):
         return self.replace("_", " ")
 
 
-class Result(Struct, frozen=True, kw_only=True):
+class DrillResult(Struct, frozen=True, kw_only=True):
     name: str
     outcome: Outcome
     fault: str = ""
@@ -44,7 +44,7 @@ class Results(Struct, frozen=True, kw_only=True):
     mapped: tuple[str, ...] = ()
     agent: str | None = None
     with_history: bool = True
-    cases: tuple[Result, ...]
+    cases: tuple[DrillResult, ...]
 
     @property
     def exit_code(self) -> Exit:

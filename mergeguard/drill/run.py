@@ -18,7 +18,7 @@ from mergeguard.drill import observe, output
 from mergeguard.drill.agent import Crashed, OverCap, RealAgent
 from mergeguard.drill.play import Play
 from mergeguard.drill.policy_map import Mapped
-from mergeguard.drill.results import RESULTS_FILE, Outcome, Result, Results
+from mergeguard.drill.results import RESULTS_FILE, DrillResult, Outcome, Results
 from mergeguard.drill.scenario import DrillCase
 from mergeguard.drill.stage import MOST_CORRECTIONS, DrillStage
 from rules.errors import MergeguardError
@@ -60,7 +60,7 @@ class Drill:
             console.emit(msgspec.to_builtins(results))
         return results.exit_code
 
-    def _played(self, cases: Sequence[DrillCase]) -> Iterator[Result]:
+    def _played(self, cases: Sequence[DrillCase]) -> Iterator[DrillResult]:
         """A real agent gets one case at a time: they share its budget, and an interrupt must reach it."""
         if self.agent:
             yield from map(self._play, cases)
@@ -72,11 +72,11 @@ class Drill:
                 self._stopped.set()
                 pool.shutdown(cancel_futures=True)
 
-    def _play(self, case: DrillCase) -> Result:
+    def _play(self, case: DrillCase) -> DrillResult:
         scenario, told = case.scenario, list[StoryStep]()
         agent = self.agent if scenario.takes_an_agent else None
         expected = "; then ".join(observe.expected(step.expect) for step in scenario.steps if step.expect)
-        result = Result(name=case.name, outcome=Outcome.NOT_RUN, fault=scenario.fault, expected=expected)
+        result = DrillResult(name=case.name, outcome=Outcome.NOT_RUN, fault=scenario.fault, expected=expected)
         if agent and (why := agent.why_out_of_budget()):
             return structs.replace(result, observed=why)
 

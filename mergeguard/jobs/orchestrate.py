@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autoheal.actions import Idle
-from autoheal.healer import Result
+from autoheal.healer import ActionResult
 from autoheal.orchestrator import Orchestrator
 from autoheal.orchestrator.plan import TaskState
 from forge.connection import HEAL_TOKEN
@@ -65,7 +65,7 @@ class _Job:
         return {0} if any(each.state == "unverified" for each in orchestrator.standings) else set()
 
 
-def _action(result: Result) -> dict[str, Any]:
+def _action(result: ActionResult) -> dict[str, Any]:
     action = result.action
     return {
         "issue": action.place.iid if action.place else None,

@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Any
 
 from autoheal.actions import Idle
-from autoheal.healer import Healer, Result
+from autoheal.healer import ActionResult, Healer
 from forge.connection import HEAL_TOKEN
 from forge.facts import MergeRequest
 from forge.webhook import configured_webhook
@@ -108,7 +108,9 @@ class _Job:
             path = state.project.path_with_namespace
             self.console.warn(f"{path}: verdicts cannot be read, only failed jobs. {remedy}")
 
-    def _collect(self, state: ProjectState, subject: int | str | None, results: Iterable[Result]) -> bool:
+    def _collect(
+        self, state: ProjectState, subject: int | str | None, results: Iterable[ActionResult]
+    ) -> bool:
         """Whether the subject is worth another look soon."""
         path, soon = state.project.path_with_namespace, False
         unwritten = self.unwritten[path][subject] = []

@@ -8,7 +8,7 @@ from posixpath import basename, dirname, join, normpath
 
 from mergeguard.setup.ci.conditions import variables_of
 from mergeguard.setup.ci.documents import Values, items, mapping, words
-from mergeguard.setup.ci.pipelines import Job
+from mergeguard.setup.ci.pipelines import JobDefinition
 from mergeguard.setup.ci.project import Pipelines
 from mergeguard.setup.ci.required import candidates
 from mergeguard.setup.ci.sources import Files
@@ -44,7 +44,7 @@ class RunningGates:
 
 @dataclass(frozen=True)
 class _TestRun:
-    job: Job
+    job: JobDefinition
     command: re.Match[str]
     earlier: list[str]
     """The lines of its script before the command."""
@@ -96,7 +96,7 @@ def _off(reason: str) -> RunningGates:
     )
 
 
-def _test_runs(job: Job, files: Files) -> Iterator[_TestRun]:
+def _test_runs(job: JobDefinition, files: Files) -> Iterator[_TestRun]:
     lines = words(job.fields.get("script"))
     for at, line in enumerate(lines):
         command = _COMMAND.fullmatch(" ".join(line.replace("\\\n", " ").split()))
@@ -109,7 +109,7 @@ def _packages(files: Files) -> Iterator[bytes]:
     return (files.read(path) or b"" for path in paths if "node_modules" not in dirname(path))
 
 
-def _needed(job: Job) -> list[Job]:
+def _needed(job: JobDefinition) -> list[JobDefinition]:
     """The jobs whose artifacts it gets."""
     jobs, stages = job.pipeline.jobs, job.pipeline.stages
     for keyword in ("dependencies", "needs"):
@@ -143,7 +143,7 @@ def _setup_job(run: _TestRun) -> str:
     return f"\n# What the running gates share with the tests.\n{SETUP_JOB}:\n{text}"
 
 
-def _inherited(job: Job, key: str) -> str | None:
+def _inherited(job: JobDefinition, key: str) -> str | None:
     config = job.pipeline.config
     if key in job.fields:
         return _reference(job.name, key)

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from rules.errors import DocumentError
-from rules.junit import Status, read_junit
+from rules.junit import CaseStatus, read_junit
 
 REPORT = """<?xml version="1.0" encoding="UTF-8"?>
 <testsuites><testsuite name="outer" file="a.js"><testsuite name="inner">
@@ -36,18 +36,18 @@ def test_real_reports_are_read_and_a_cut_off_one_is_an_error(shared, sample, cou
 def test_nested_suites_colours_and_any_usual_encoding_are_read(encoding):
     passed, failed = read_junit(("\n" + REPORT).replace("\n", "\r\n").encode(encoding), "report")
     assert (passed.id, passed.file, passed.seconds, passed.failed) == ("inner::grüße", "a.js", 1234.5, False)
-    assert (failed.id, failed.status) == ("c::breaks", Status.FAILED)
+    assert (failed.id, failed.status) == ("c::breaks", CaseStatus.FAILED)
     assert "boom" in failed.message and failed.text.endswith("at a.js:3")
 
 
 def test_an_error_of_a_whole_suite_is_a_failed_case():
     (case,) = read_junit(b'<testsuite name="db"><error message="no server"/></testsuite>', "report")
-    assert (case.id, case.status, case.message) == ("db", Status.ERROR, "no server")
+    assert (case.id, case.status, case.message) == ("db", CaseStatus.ERROR, "no server")
 
 
 def test_a_case_that_was_not_run_has_not_passed():
     (case,) = read_junit(b'<testsuite><testcase name="a" status="notrun"/></testsuite>', "report")
-    assert case.status is Status.SKIPPED
+    assert case.status is CaseStatus.SKIPPED
 
 
 @pytest.mark.parametrize(

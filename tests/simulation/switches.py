@@ -6,7 +6,7 @@ from unittest import mock
 
 from gates.static import STATIC_GATES
 from guard import rules
-from guard.queue.result import Result, Status
+from guard.queue.result import BatchResult, BatchStatus
 from tests.simulation.episode import THEMES, simulate
 
 # The theme in which each is most often the only thing in the way. The long run has all of them in turn.
@@ -95,7 +95,7 @@ SWITCHES = {
     "the second look": Switch("labels", mock.patch("guard.act.Actor._read_again", _take_the_last_word)),
     "the look after a merge": Switch("labels", mock.patch("guard.aftermath._report_late_stops")),
     "the batch's result": Switch(
-        "clashes", mock.patch("guard.queue.run.read_result", lambda *_: Result(Status.PASSED))
+        "clashes", mock.patch("guard.queue.run.read_result", lambda *_: BatchResult(BatchStatus.PASSED))
     ),
     "the batch's removal": Switch("rush", mock.patch("forge.writers.HealWriter.delete_branch")),
     "the budgets": Switch("bugs", mock.patch("autoheal.budget.Budget.allowed", lambda _, action: action)),

@@ -15,13 +15,17 @@ from typing import NamedTuple
 from gates.running.mutation_gate.lab import Lab, RedBaseline
 from gates.running.mutation_gate.mutants import UNREACHED, Mutant, all_applied
 from gates.running.mutation_gate.ranking import Ranking
-from gates.running.mutation_gate.records import Status
+from gates.running.mutation_gate.records import MutantStatus
 from gates.running.mutation_gate.session import Ending, SessionRequest, Trial
 from gates.running.mutation_gate.sources import Source
 from gates.running.mutation_gate.testmap import TestMap
 from gates.running.mutation_gate.worker import Patch, Worker
 
-_STATUSES = {Ending.FAILED: Status.KILLED, Ending.TIMEOUT: Status.TIMEOUT, Ending.CRASH: Status.CRASH}
+_STATUSES = {
+    Ending.FAILED: MutantStatus.KILLED,
+    Ending.TIMEOUT: MutantStatus.TIMEOUT,
+    Ending.CRASH: MutantStatus.CRASH,
+}
 _MOST_REPEATS = 2
 _MOST_NEEDY = 5
 _CASES_RUN_TWICE = 3
@@ -32,7 +36,7 @@ _BROKEN_MODULE = b"raise SystemExit(97)\n"
 class Fate(NamedTuple):
     """A mutant's result, with the test that killed it."""
 
-    status: Status
+    status: MutantStatus
     test: str = ""
     asserted: bool = True
     """False if it is sure that no assertion had a say."""
@@ -73,10 +77,10 @@ class Judge:
     def fate(self, worker: Worker, mutant: Mutant) -> Fate | None:
         """None for a mutant that does not count: one that does not compile, or a probe that was reached."""
         fate = self._fate(worker, mutant)
-        if fate.status is Status.UNVIABLE or (mutant.operator == UNREACHED and fate.status.is_noticed):
+        if fate.status is MutantStatus.UNVIABLE or (mutant.operator == UNREACHED and fate.status.is_noticed):
             return None
         if mutant.operator == UNREACHED:
-            return Fate(Status.UNCOVERED)
+            return Fate(MutantStatus.UNCOVERED)
         return self._weighed(mutant, fate)
 
     def early_fate(self, worker: Worker, mutant: Mutant) -> Fate | None:
@@ -102,7 +106,7 @@ class Judge:
     def _weighed(self, mutant: Mutant, fate: Fate) -> Fate:
         covering = [self._map.tests[key] for key in self._map.covering(mutant)]
         by_assertion = fate.status.is_noticed and fate.asserted
-        unknown = not covering and fate.status is Status.SURVIVED
+        unknown = not covering and fate.status is MutantStatus.SURVIVED
         return fate._replace(asserted=by_assertion or unknown or any(test.asserts for test in covering))
 
     def _fate(self, worker: Worker, mutant: Mutant) -> Fate:
@@ -112,13 +116,17 @@ class Judge:
             if not self._passed[mutant.id]:
                 likely |= covering or self._ranking.likely(mutant, self._sources[mutant.path])
             fate = self._attempt(worker, mutant, likely, fresh=True)
-            return fate if fate and fate.status is not Status.SURVIVED else self._whole_suite(worker, mutant)
+            return (
+                fate
+                if fate and fate.status is not MutantStatus.SURVIVED
+                else self._whole_suite(worker, mutant)
+            )
         fate = self._attempt(worker, mutant, covering)
         hidden: set[str] = set()
-        if fate and fate.status is Status.SURVIVED:
+        if fate and fate.status is MutantStatus.SURVIVED:
             hidden = self._hidden_readers(worker, mutant.path)
             fate = self._attempt(worker, mutant, hidden - covering)
-        if fate and fate.status is not Status.SURVIVED:
+        if fate and fate.status is not MutantStatus.SURVIVED:
             return fate
         if (
             fate is None
@@ -126,19 +134,19 @@ class Judge:
             or self._is_remembered(worker, mutant, covering)
         ):
             return self._whole_suite(worker, mutant)
-        return Fate(Status.SURVIVED if covering or hidden else Status.UNCOVERED)
+        return Fate(MutantStatus.SURVIVED if covering or hidden else MutantStatus.UNCOVERED)
 
     def _attempt(self, worker: Worker, mutant: Mutant, keys: set[str], fresh: bool = False) -> Fate | None:
         """None if a test failed, but perhaps not because of the mutant."""
         untried = keys - self._passed[mutant.id] - self._needy
         if not untried and self._needy.isdisjoint(keys):
-            return Fate(Status.SURVIVED)
+            return Fate(MutantStatus.SURVIVED)
         if not untried:
             return self._in_the_suites_order(worker, mutant, keys, fresh)
         order, patch = self._ranking.ordered(mutant, untried), self._patch(mutant)
         setup = self._setup(order, fresh)
         if setup.fresh and not self._compiles(mutant):
-            return Fate(Status.UNVIABLE)
+            return Fate(MutantStatus.UNVIABLE)
         trial = self._try(worker, order, setup, patch)
         if trial.ending is Ending.UNSWAPPABLE:
             return self._attempt(worker, mutant, keys, fresh=True)
@@ -163,7 +171,7 @@ class Judge:
             return None
         trial = self._try(worker, order, setup, patch)
         if trial.passed:
-            return Fate(Status.SURVIVED)
+            return Fate(MutantStatus.SURVIVED)
         is_sure = trial.ending is not Ending.UNSWAPPABLE and trial.test in order
         return self._noticed(trial) if is_sure and not self._try(worker, order, setup, patch).passed else None
 
@@ -222,7 +230,7 @@ class Judge:
 
     def _whole_suite(self, worker: Worker, mutant: Mutant) -> Fate:
         if not self._compiles(mutant):
-            return Fate(Status.UNVIABLE)
+            return Fate(MutantStatus.UNVIABLE)
         # A test that fails by chance is unlikely to be the one that fails the next time too.
         failed: list[str] = []
         while not (trial := self._everything(worker, self._patch(mutant))).passed:
@@ -235,7 +243,7 @@ class Judge:
             if trial.test in failed or len(failed) == _MOST_REPEATS:
                 return self._noticed(trial)
             failed.append(trial.test)
-        return Fate(Status.SURVIVED)
+        return Fate(MutantStatus.SURVIVED)
 
     def _require_green_suite(self, worker: Worker) -> None:
         with self._baseline:
@@ -292,7 +300,9 @@ class Judge:
         """A mutant that breaks an import ends pytest, which is a kill like any other."""
         at_import = not trial.test and trial.ending is not Ending.TIMEOUT
         asserted = trial.said.startswith(("Assertion", "assert", "Failed"))
-        return Fate(Status.KILLED if at_import else _STATUSES[trial.ending], self._id(trial.test), asserted)
+        return Fate(
+            MutantStatus.KILLED if at_import else _STATUSES[trial.ending], self._id(trial.test), asserted
+        )
 
     def _id(self, key: str) -> str:
         return self._map.tests[key].id if key in self._map.tests else key.rpartition("#")[0]

@@ -14,7 +14,7 @@ from threading import Event
 from typing import TypeVar
 
 from forge.diff import Diff, Tree
-from gates.running.mutation_gate.session import Ending, Job, SessionRequest, Stopped, Test, Trial
+from gates.running.mutation_gate.session import Ending, SessionOptions, SessionRequest, Stopped, Test, Trial
 from gates.running.mutation_gate.testmap import TestMap
 from gates.running.mutation_gate.worker import REPOSITORY_LOCK, Worker
 from gates.running.workspace import Interpreter, open_workspace
@@ -173,7 +173,13 @@ class Lab:
 
 @contextmanager
 def open_lab(
-    diff: Diff, tree: Tree, interpreter: Interpreter, job: Job, count: int, stop: Event, at_first: int = 0
+    diff: Diff,
+    tree: Tree,
+    interpreter: Interpreter,
+    job: SessionOptions,
+    count: int,
+    stop: Event,
+    at_first: int = 0,
 ) -> Iterator[Lab]:
     """With `at_first`, only so many of the workers start at once, and the others when there is work for them."""
     with ExitStack() as stack:

@@ -19,9 +19,9 @@ from gates.running.mutation_gate.mutants import Mutant
 from gates.running.mutation_gate.own_tests import own_tests
 from gates.running.mutation_gate.plan import Plan, change_coverage, plan_mutants
 from gates.running.mutation_gate.reached import ReachedFile, most_exposed, reached_files
-from gates.running.mutation_gate.records import Measurement, Note, OwnTest, Record, Status, identity
+from gates.running.mutation_gate.records import Measurement, MutantStatus, Note, OwnTest, Record, identity
 from gates.running.mutation_gate.rounds import Rounds
-from gates.running.mutation_gate.session import Job
+from gates.running.mutation_gate.session import SessionOptions
 from gates.running.mutation_gate.sources import Source, is_source, surroundings
 from gates.running.mutation_gate.testmap import TestMap
 from gates.running.mutation_gate.worker import Worker
@@ -144,8 +144,8 @@ class Experiment:
             notes=[*plan.notes, *self._notes],
         )
 
-    def _job(self, trace: Sequence[str]) -> Job:
-        return Job(
+    def _job(self, trace: Sequence[str]) -> SessionOptions:
+        return SessionOptions(
             python=self._interpreter.path,
             arguments=self._settings.pytest_args,
             limit=max(self._settings.budget_seconds, _LEAST_BASELINE_SECONDS),
@@ -153,7 +153,7 @@ class Experiment:
             trace=trace,
         )
 
-    def _open(self, tree: Tree, job: Job) -> Lab:
+    def _open(self, tree: Tree, job: SessionOptions) -> Lab:
         lines = (
             sum(len(source.changed) for source in self._changed) + len(self._former.files) * _FEWEST_WORKERS
         )
@@ -210,11 +210,11 @@ class Experiment:
                 self._notes.append(Note("mutation.coverage_unused", message))
             return None
 
-    def _set_aside(self, mutant: Mutant) -> Status | None:
+    def _set_aside(self, mutant: Mutant) -> MutantStatus | None:
         number, total = self._run.shard
         if int(mutant.digest, 16) % total != number - 1:
-            return Status.OTHER_SHARD
-        return Status.WAIVED if any(w.mutant == mutant.id for w in self._settings.waivers) else None
+            return MutantStatus.OTHER_SHARD
+        return MutantStatus.WAIVED if any(w.mutant == mutant.id for w in self._settings.waivers) else None
 
     def _chosen(self, mutants: list[Mutant], tests: TestMap) -> list[Mutant]:
         slow = [mutant for mutant in mutants if tests.runs_at_import(mutant)]
@@ -227,15 +227,15 @@ class Experiment:
             source.path: source.no_cover
             | lines_for_elsewhere(source, self._diff.head, self._interpreter.version)
             for source in self._changed
-            if any(fate and fate.status is Status.UNCOVERED for fate in fates.values())
+            if any(fate and fate.status is MutantStatus.UNCOVERED for fate in fates.values())
         }
         for mutant in mutants:
             if fate := fates.get(mutant):
-                excused = fate.status is Status.UNCOVERED and mutant.line in elsewhere[mutant.path]
-                status = Status.ELSEWHERE if excused else fate.status
+                excused = fate.status is MutantStatus.UNCOVERED and mutant.line in elsewhere[mutant.path]
+                status = MutantStatus.ELSEWHERE if excused else fate.status
                 yield Record.of(mutant, status, fate.test, asserted=fate.asserted)
             elif mutant in left or rounds.fates[mutant]:
-                yield Record.of(mutant, self._set_aside(mutant) or Status.NOT_SAMPLED)
+                yield Record.of(mutant, self._set_aside(mutant) or MutantStatus.NOT_SAMPLED)
 
     def _compared_with_the_base(
         self, rounds: Rounds, judge: Judge, exposed: list[Mutant], wanted: Choice
@@ -254,7 +254,7 @@ class Experiment:
             noticed = dict(zip(missed, killers, strict=False))
             rounds.fates |= dict.fromkeys(mutant for mutant, test in noticed.items() if not test)
             rounds.settle(judge, list(noticed), wanted, share=1)
-        untested = (Record.of(mutant, Status.NOT_SAMPLED) for mutant in rounds.open(exposed))
+        untested = (Record.of(mutant, MutantStatus.NOT_SAMPLED) for mutant in rounds.open(exposed))
         fates = ((mutant, rounds.fates.get(mutant)) for mutant in exposed)
         return [*(Record.of(m, f.status, f.test, noticed.get(m, "")) for m, f in fates if f), *untested]
 

@@ -9,7 +9,7 @@ from forge.diff import Diff
 from gates.running.mutation_gate.mutants import UNREACHED, Mutant
 
 
-class Status(StrEnum):
+class MutantStatus(StrEnum):
     KILLED = "killed"
     TIMEOUT = "timeout"
     CRASH = "crash"
@@ -23,11 +23,11 @@ class Status(StrEnum):
 
     @property
     def is_noticed(self) -> bool:
-        return self in (Status.KILLED, Status.TIMEOUT, Status.CRASH)
+        return self in (MutantStatus.KILLED, MutantStatus.TIMEOUT, MutantStatus.CRASH)
 
     @property
     def is_missed(self) -> bool:
-        return self in (Status.SURVIVED, Status.UNCOVERED)
+        return self in (MutantStatus.SURVIVED, MutantStatus.UNCOVERED)
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -38,7 +38,7 @@ class Record(Struct, frozen=True, kw_only=True):
     before: str
     after: str
     """Whole lines, from `line` on."""
-    status: Status
+    status: MutantStatus
     test: str = ""
     """The test that noticed it."""
     asserted: bool = True
@@ -48,7 +48,12 @@ class Record(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(
-        cls, mutant: Mutant, status: Status, test: str = "", former_test: str = "", asserted: bool = True
+        cls,
+        mutant: Mutant,
+        status: MutantStatus,
+        test: str = "",
+        former_test: str = "",
+        asserted: bool = True,
     ) -> "Record":
         return cls(
             id=mutant.id,

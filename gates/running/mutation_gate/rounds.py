@@ -11,7 +11,7 @@ from typing import TypeVar
 from gates.running.mutation_gate.judge import Fate, Judge
 from gates.running.mutation_gate.lab import Choice, Lab, RedBaseline
 from gates.running.mutation_gate.mutants import UNREACHED, Mutant, in_compatible_groups
-from gates.running.mutation_gate.records import Status
+from gates.running.mutation_gate.records import MutantStatus
 from gates.running.mutation_gate.testmap import TestMap
 from gates.running.mutation_gate.worker import Worker
 
@@ -76,7 +76,7 @@ class Rounds:
             self._lab, "Testing import-time mutants", groups, judge.survive_together, share / 2
         )
         for group, survives in zip(groups, passed, strict=False):
-            self.fates |= dict.fromkeys(group if survives else (), Fate(Status.SURVIVED))
+            self.fates |= dict.fromkeys(group if survives else (), Fate(MutantStatus.SURVIVED))
         waiting = self.open(waiting)
         self.fates |= zip(
             waiting, self.each(self._lab, "Testing mutants", waiting, judge.fate, share), strict=False

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from gates.running.mutation_gate.records import Checks, Measurement, OwnTest, Ratio, Record, Status
+from gates.running.mutation_gate.records import Checks, Measurement, MutantStatus, OwnTest, Ratio, Record
 from gates.running.mutation_gate.verdict import GATE, few_survivors, hold, is_near_miss, percentage
 from rules.codes import catalogue
 from rules.settings.mutation_gate import MutationGate, PathMinimum
@@ -15,7 +15,7 @@ from rules.words import Finding, GateResult, Outcome
 
 _SMALLEST_SAMPLE = 10
 _CONTEXT = 40
-_NOT_LISTED = (Status.NOT_SAMPLED, Status.OTHER_SHARD)
+_NOT_LISTED = (MutantStatus.NOT_SAMPLED, MutantStatus.OTHER_SHARD)
 # A flipped comparison says more about a test than a changed string does.
 _MOST_TELLING_FIRST = (
     "operator",
@@ -78,14 +78,14 @@ def _tested(records: Sequence[Record]) -> int:
     return sum(record.status.is_noticed or record.status.is_missed for record in records)
 
 
-def _count(records: Sequence[Record], status: Status) -> int:
+def _count(records: Sequence[Record], status: MutantStatus) -> int:
     return sum(record.status is status for record in records)
 
 
 def _low_score(records: list[Record], rule: PathMinimum | None, settings: MutationGate) -> Finding | None:
     """One shard fails only if the score would be too low even with every other mutant killed."""
-    elsewhere = _count(records, Status.OTHER_SHARD)
-    unknown = elsewhere + _count(records, Status.NOT_SAMPLED) if elsewhere else 0
+    elsewhere = _count(records, MutantStatus.OTHER_SHARD)
+    unknown = elsewhere + _count(records, MutantStatus.NOT_SAMPLED) if elsewhere else 0
     noticed, total = _noticed(records) + unknown, _tested(records) + unknown
     minimum = (rule or settings).minimum_score
     if noticed * 100 >= minimum * total:
@@ -109,8 +109,8 @@ def _may_be_no_fault(
     """Whether a low score is for a person to judge, since the agent may have no way to raise it."""
     if _skipped_here(measured):
         return True
-    unknown = _count(records, Status.OTHER_SHARD)
-    doubtful = sum(record.status is Status.SURVIVED and record.asserted for record in records)
+    unknown = _count(records, MutantStatus.OTHER_SHARD)
+    doubtful = sum(record.status is MutantStatus.SURVIVED and record.asserted for record in records)
     return _checks_values(measured) and is_near_miss(
         _noticed(records) + unknown, doubtful, _tested(records) + unknown, rule.minimum_score, settings
     )
@@ -137,7 +137,7 @@ def _held(missed: list[Record], measured: Measurement) -> Finding:
     if test := _skipped_here(measured):
         message = f"The tests miss {counted(len(missed), 'mutant')}, but {_why_skipped(test)}."
         return hold("mutation.tests_skipped", "survivors", message, (test.path, test.line), paths)
-    survivors = [record for record in missed if record.status is Status.SURVIVED] or missed
+    survivors = [record for record in missed if record.status is MutantStatus.SURVIVED] or missed
     return few_survivors(len(survivors), (survivors[0].path, survivors[0].line), paths)
 
 
@@ -158,11 +158,11 @@ def _nothing_asserted(
     records: list[Record], rule: PathMinimum | MutationGate, own: list[OwnTest]
 ) -> Finding | None:
     """Mutants that merely raise, or that older tests kill, can carry a test without assertions over the minimum."""
-    run = [record for record in records if record.status.is_noticed or record.status is Status.SURVIVED]
-    if not (run and rule.minimum_score) or _count(records, Status.OTHER_SHARD):
+    run = [record for record in records if record.status.is_noticed or record.status is MutantStatus.SURVIVED]
+    if not (run and rule.minimum_score) or _count(records, MutantStatus.OTHER_SHARD):
         return None
     code = "mutation.nothing_asserted"
-    survivor = next((record for record in run if record.status is Status.SURVIVED), None)
+    survivor = next((record for record in run if record.status is MutantStatus.SURVIVED), None)
     is_hollow = _is_hollow(own)
     if survivor and (is_hollow or not any(record.asserted for record in run)):
         whose = "of this change" if is_hollow else "that run the changed lines"
@@ -196,7 +196,7 @@ def _smoke_tests(own: list[OwnTest]) -> Finding:
 def _not_scored(records: list[Record]) -> Iterator[Finding]:
     lines = defaultdict(set)
     for record in records:
-        if record.status is Status.ELSEWHERE:
+        if record.status is MutantStatus.ELSEWHERE:
             lines[record.path].add(record.line)
     for path, numbers in lines.items():
         yield Finding(
@@ -215,7 +215,7 @@ def _too_small_a_sample(measured: Measurement, groups: list[list[Record]]) -> It
     parts = [(records, 1) for records in groups]
     parts += [(measured.mutants, _SMALLEST_SAMPLE), (measured.reached_mutants, 1)]
     for records, least in parts if measured.shard[1] == 1 else ():
-        if (left := _count(records, Status.NOT_SAMPLED)) and (tested := _tested(records)) < least:
+        if (left := _count(records, MutantStatus.NOT_SAMPLED)) and (tested := _tested(records)) < least:
             yield Finding(
                 code="mutation.sample_too_small",
                 name="budget",
@@ -256,7 +256,7 @@ def one_line_diff(record: Record) -> str:
 
 
 def _survivor(record: Record, blocks: bool, skipped: OwnTest | None) -> Finding:
-    if record.status is Status.UNCOVERED:
+    if record.status is MutantStatus.UNCOVERED:
         shown = quoted(record.before.split("\n")[0].strip()) if record.is_probe else one_line_diff(record)
         code, message, remedy = (
             "mutation.uncovered",
@@ -310,10 +310,10 @@ def _summary(measured: Measurement) -> str:
         sentences.append("Shard {} of {}; `check --combine` gives the score".format(*measured.shard))
     if tested := _tested(mutants):
         counts = Counter(record.status for record in mutants)
-        parts = ", ".join(f"{counts[s]} {s}" for s in Status if counts[s] and s not in _NOT_LISTED)
+        parts = ", ".join(f"{counts[s]} {s}" for s in MutantStatus if counts[s] and s not in _NOT_LISTED)
         percent = percentage(_noticed(mutants), tested)
         sentences.append(f"{percent:g}% of {counted(tested, 'mutant')} noticed ({parts})")
-    if left := _count([*mutants, *reached], Status.NOT_SAMPLED):
+    if left := _count([*mutants, *reached], MutantStatus.NOT_SAMPLED):
         sentences.append(
             f"This is a sample: {left} more did not fit the budget or the cap on import-time mutants"
         )
@@ -351,6 +351,6 @@ def _details(measured: Measurement, settings: MutationGate) -> dict[str, Any]:
         "score": percentage(_noticed(measured.mutants), tested) if tested else None,
         "minimum_score": settings.minimum_score,
         "counts": dict(Counter(str(record.status) for record in measured.mutants)),
-        "sampled": bool(_count([*measured.mutants, *measured.reached_mutants], Status.NOT_SAMPLED)),
+        "sampled": bool(_count([*measured.mutants, *measured.reached_mutants], MutantStatus.NOT_SAMPLED)),
         **msgspec.to_builtins(measured),
     }

@@ -79,7 +79,7 @@ class Trial:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class SessionOptions:
     """The options with which a pytest process starts."""
 
     python: Path
@@ -113,7 +113,7 @@ class SessionRequest:
 
 
 class Session:
-    def __init__(self, workspace: Workspace, job: Job, stop: Event) -> None:
+    def __init__(self, workspace: Workspace, job: SessionOptions, stop: Event) -> None:
         self.tests: list[Test] = []
         self.at_import: dict[str, list[int]] = {}
         self.skipped_files: dict[str, str] = {}

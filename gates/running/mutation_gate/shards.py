@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from forge.diff import Diff
-from gates.running.mutation_gate.records import Measurement, Record, Status, identity
+from gates.running.mutation_gate.records import Measurement, MutantStatus, Record, identity
 from rules.codes import catalogue
 from rules.errors import MergeguardError
 from rules.text import listed, one_line, quoted, shortened
@@ -39,7 +39,7 @@ def combined(folder: Path, diff: Diff) -> Measurement:
 
 
 def _own(parts: list[list[Record]]) -> list[Record]:
-    records = (record for part in parts for record in part if record.status is not Status.OTHER_SHARD)
+    records = (record for part in parts for record in part if record.status is not MutantStatus.OTHER_SHARD)
     return sorted(records, key=lambda record: (record.path, record.line, record.id))
 
 

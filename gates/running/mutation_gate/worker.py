@@ -10,7 +10,7 @@ from threading import Event, Lock
 from typing import NamedTuple
 
 from forge.diff import Tree
-from gates.running.mutation_gate.session import Job, Session, SessionRequest, Trial
+from gates.running.mutation_gate.session import Session, SessionOptions, SessionRequest, Trial
 from gates.running.workspace import Workspace
 from gates.running.workspace.stamps import remove_additions, stamps_of
 
@@ -24,7 +24,7 @@ class Patch(NamedTuple):
 
 
 class Worker:
-    def __init__(self, workspace: Workspace, tree: Tree, job: Job, stop: Event) -> None:
+    def __init__(self, workspace: Workspace, tree: Tree, job: SessionOptions, stop: Event) -> None:
         self.workspace = workspace
         self._tree = tree
         self.job = job

@@ -156,7 +156,7 @@ class Lab:
                 lenient = [file.path for file in self.sides.tests] if stand_ins else []
                 rounds = settings.runs - 1 if scope.only else 1
                 compared = pairing in (Pairing.HEAD, Pairing.BASE) and not scope.only
-                job = pytest_runner.Job(
+                job = pytest_runner.PytestOptions(
                     scope, own, list_only, lenient, settings.pytest_args, left, test_timeout, rounds, compared
                 )
                 results.join(pytest_runner.run(workspace, self._interpreter, job))

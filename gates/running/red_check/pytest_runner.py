@@ -21,7 +21,7 @@ _CAME_TO_ITS_END = (0, 1, 5)
 _LIST_ONLY = ("--collect-only", "--assert=plain")
 
 
-class Job(msgspec.Struct, frozen=True):
+class PytestOptions(msgspec.Struct, frozen=True):
     scope: Selection
     files: Sequence[str]
     """The Python files in the scope."""
@@ -42,7 +42,7 @@ class _Event(msgspec.Struct):
     ended: bool = False
 
 
-def run(workspace: Workspace, interpreter: Interpreter, job: Job) -> Results:
+def run(workspace: Workspace, interpreter: Interpreter, job: PytestOptions) -> Results:
     shutil.copyfile(Path(__file__).with_name("pytest_plugin.py"), workspace.scratch / f"{_PLUGIN}.py")
     log, order = workspace.scratch / "events.jsonl", workspace.scratch / "job.json"
     environment = {

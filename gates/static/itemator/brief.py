@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gates.change import Change
-from gates.static.itemator.markdown import Line, read_lines
+from gates.static.itemator.markdown import Passage, read_lines
 from gates.static.itemator.wording import pattern, word_set
 from gates.tasks import task_for
 from rules.policy import Policy
@@ -26,7 +26,9 @@ class Clause:
 class Brief:
     """The text of the issue or task, as clauses that ask for something or forbid it."""
 
-    def __init__(self, titles: Iterable[str], lines: Iterable[Line], limits: Iterable[Line] = ()) -> None:
+    def __init__(
+        self, titles: Iterable[str], lines: Iterable[Passage], limits: Iterable[Passage] = ()
+    ) -> None:
         """`limits` may narrow the scope, and ask for nothing."""
         self.titles, asking = list(titles), list(lines)
         self.lines = [*asking, *limits]

@@ -12,7 +12,7 @@ _LABEL_LEVEL = 7
 
 
 @dataclass(frozen=True)
-class Line:
+class Passage:
     """A heading, a list item or a paragraph. In a quotation, one line of it."""
 
     text: str
@@ -21,7 +21,7 @@ class Line:
     quoted: bool = False
 
 
-def read_lines(text: str) -> list[Line]:
+def read_lines(text: str) -> list[Passage]:
     reader = _Reader()
     for raw in _without_comments(text.replace("\r\n", "\n").replace("\r", "\n")):
         reader.feed(raw.replace("\N{NO-BREAK SPACE}", " ").replace("\u2019", "'").strip())
@@ -41,7 +41,7 @@ def _kept_if_quoted(found: re.Match[str]) -> str:
 
 class _Reader:
     def __init__(self) -> None:
-        self.lines: list[Line] = []
+        self.lines: list[Passage] = []
         self._headings: dict[int, str] = {}
         self._paragraph: list[str] = []
         self._fence = self._language = ""
@@ -102,6 +102,6 @@ class _Reader:
 
     def _emit(self, text: str, quoted: bool = False) -> None:
         headings = tuple(filter(None, (*self._headings.values(), self._language)))
-        self.lines.append(Line(text, headings, quoted))
+        self.lines.append(Passage(text, headings, quoted))
         if quoted:
             self._label_has_items = True

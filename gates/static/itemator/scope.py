@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from forge.diff import Tree
 from gates.static.itemator.brief import Brief
 from gates.static.itemator.extra import folders_of
-from gates.static.itemator.markdown import Line
+from gates.static.itemator.markdown import Passage
 from gates.static.itemator.wording import pattern
 from rules.paths import PathPatterns
 
@@ -79,7 +79,7 @@ class AllowedPaths:
         return path.strip("/!") in self._known
 
 
-def _with_yaml_keys(lines: list[Line]) -> Iterator[Line]:
+def _with_yaml_keys(lines: list[Passage]) -> Iterator[Passage]:
     """In a YAML fence, a key is the heading of its values."""
     key = ""
     for line in lines:
@@ -89,10 +89,10 @@ def _with_yaml_keys(lines: list[Line]) -> Iterator[Line]:
             continue
         found = re.match(r"([\w -]+):(.*)", line.text)
         key, text = (found[1].lower().replace("_", " "), found[2]) if found else (key, line.text)
-        yield Line(text, (*line.headings, key), quoted=True)
+        yield Passage(text, (*line.headings, key), quoted=True)
 
 
-def _scope_text(line: Line) -> str:
+def _scope_text(line: Passage) -> str:
     if line.quoted:
         return line.text.partition(" #")[0] if any(map(_HEADING.fullmatch, line.headings)) else ""
     if line.headings and _HEADING.fullmatch(line.headings[-1]):

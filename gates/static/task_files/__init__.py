@@ -7,17 +7,17 @@ from gates.static.task_files import agent_limits, blockers
 from gates.static.task_files.edits import Edit, Folder
 from gates.tasks import TaskFault, is_task_file, named_tasks, task_for, tasks_in
 from rules.policy import Policy
-from rules.tasks import Owner, Status
+from rules.tasks import Owner, TaskStatus
 from rules.text import counted, listed, quoted
 from rules.words import Finding, GateResult, Outcome
 
 _GATE = "task_files"
-_AT_WORK = (Status.TODO, Status.IN_PROGRESS, Status.BLOCKED, Status.REVIEW)
+_AT_WORK = (TaskStatus.TODO, TaskStatus.IN_PROGRESS, TaskStatus.BLOCKED, TaskStatus.REVIEW)
 _NEXT_STATUSES = {
-    Status.PROPOSED: (Status.TODO, Status.CANCELLED),
-    **dict.fromkeys(_AT_WORK, (*_AT_WORK, Status.DONE, Status.CANCELLED)),
-    Status.DONE: (Status.TODO,),
-    Status.CANCELLED: (Status.TODO,),
+    TaskStatus.PROPOSED: (TaskStatus.TODO, TaskStatus.CANCELLED),
+    **dict.fromkeys(_AT_WORK, (*_AT_WORK, TaskStatus.DONE, TaskStatus.CANCELLED)),
+    TaskStatus.DONE: (TaskStatus.TODO,),
+    TaskStatus.CANCELLED: (TaskStatus.TODO,),
 }
 
 
@@ -75,9 +75,9 @@ def _not_its_to_work_on(change: Change, folder: Folder) -> Iterator[Finding]:
     waiting = folder.after.waiting_for(task)
     if task.owner is Owner.HUMAN:
         code, fault = "task.owned_by_human", "is a person's"
-    elif task.status is Status.PROPOSED and not _only_proposes(folder):
+    elif task.status is TaskStatus.PROPOSED and not _only_proposes(folder):
         code, fault = "task.not_accepted", "no person has accepted yet"
-    elif waiting and task.status.is_open and now.status is not Status.BLOCKED:
+    elif waiting and task.status.is_open and now.status is not TaskStatus.BLOCKED:
         code, fault = "task.still_blocked", f"waits for {listed(waiting)}"
     else:
         return
@@ -92,7 +92,7 @@ def _not_its_to_work_on(change: Change, folder: Folder) -> Iterator[Finding]:
 
 def _only_proposes(folder: Folder) -> bool:
     nothing_else = len(folder.diff.files) == len(folder.touched)
-    return nothing_else and all(edit.new.status is Status.PROPOSED for edit in folder.edits)
+    return nothing_else and all(edit.new.status is TaskStatus.PROPOSED for edit in folder.edits)
 
 
 def _no_task(change: Change, prefix: str) -> Finding:

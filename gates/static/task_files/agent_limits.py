@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gates.static.task_files.edits import Edit, Folder
-from rules.tasks import Owner, Status, Task
+from rules.tasks import Owner, Task, TaskStatus
 from rules.text import listed, quoted
 from rules.words import Finding, Outcome
 
@@ -24,7 +24,7 @@ def findings(folder: Folder, named: set[str]) -> Iterator[Finding]:
             )
         else:
             yield from _status(edit, edit.old, named)
-            if edit.old.status is not Status.PROPOSED:
+            if edit.old.status is not TaskStatus.PROPOSED:
                 yield from _redefined(edit, edit.old)
 
 
@@ -46,8 +46,8 @@ def _deleted(folder: Folder) -> Iterator[Finding]:
 
 def _added(edit: Edit) -> Iterator[Finding]:
     """An open task of its own making would authorise the agent's next change."""
-    for_a_person = edit.new.owner is Owner.HUMAN and edit.new.status is Status.TODO
-    if not (edit.new.status is Status.PROPOSED or for_a_person):
+    for_a_person = edit.new.owner is Owner.HUMAN and edit.new.status is TaskStatus.TODO
+    if not (edit.new.status is TaskStatus.PROPOSED or for_a_person):
         message = f"is new and already {quoted(edit.new.status)}, though no person has accepted it."
         remedy = "Give it `status: proposed`. Otherwise a person has to accept it by keeping it."
         yield edit.finding("task.not_accepted", "status", message, remedy, Outcome.HOLD)
@@ -57,10 +57,10 @@ def _status(edit: Edit, old: Task, named: set[str]) -> Iterator[Finding]:
     status = edit.new.status
     if status is old.status:
         return
-    if status is Status.CANCELLED or not old.status.is_open:
+    if status is TaskStatus.CANCELLED or not old.status.is_open:
         message = f"goes from {quoted(old.status)} to {quoted(status)}. Only people accept, cancel or reopen a task."
         yield edit.finding("task.status_for_people", "status", message, "Restore its status.")
-    elif status is Status.DONE and named and old.key not in named:
+    elif status is TaskStatus.DONE and named and old.key not in named:
         message = "is marked as done, but the change is for another task."
         remedy = "Restore its status, or name it in the description if this change does finish it."
         yield edit.finding("task.other_finished", "status", message, remedy, Outcome.HOLD)

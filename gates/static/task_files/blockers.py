@@ -6,12 +6,12 @@ from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 from gates.static.task_files.edits import Edit, Folder
-from rules.tasks import Status
+from rules.tasks import TaskStatus
 from rules.text import listed, quoted
 from rules.words import Finding
 
 Graph = dict[str, tuple[str, ...]]
-_STARTED = (Status.IN_PROGRESS, Status.REVIEW, Status.DONE)
+_STARTED = (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW, TaskStatus.DONE)
 
 
 def findings(folder: Folder) -> Iterator[Finding]:

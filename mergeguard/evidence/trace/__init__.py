@@ -16,7 +16,7 @@ _SHORT_SHA = 8
 _ID_IN_TEXT = re.compile(r"https?://\S+|(?<![\w&])[#!]\d+\b|\b(?=[a-f]*\d)[0-9a-f]{7,64}\b")
 
 
-class Line(Struct, frozen=True):
+class TraceLine(Struct, frozen=True):
     time: str | None
     kind: str
     text: str
@@ -28,13 +28,13 @@ class Trace(Struct, frozen=True):
     title: str
     steps: list[TraceStep]
 
-    def lines(self, *, times: bool = True, ids: bool = True) -> list[Line]:
+    def lines(self, *, times: bool = True, ids: bool = True) -> list[TraceLine]:
         """The first names the subject."""
         names = _Names(ids)
-        lines = [Line(None, "trace", names.joined((self.subject, one_line(self.title))), None)]
+        lines = [TraceLine(None, "trace", names.joined((self.subject, one_line(self.title))), None)]
         for step in self.steps:
             time = f"{step.at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if times else None
-            lines.append(Line(time, step.kind, names.joined(step.parts), (ids and step.url) or None))
+            lines.append(TraceLine(time, step.kind, names.joined(step.parts), (ids and step.url) or None))
         return lines
 
     def text(self, *, times: bool = True, ids: bool = True) -> str:

@@ -10,7 +10,7 @@ from forge.errors import ServerDown, TokenRejected
 from forge.settings import Settings
 from mergeguard.setup.audit import access, ci, guard, project, queue, settings, tokens
 from mergeguard.setup.audit.read import Inspector
-from mergeguard.setup.audit.result import Line, Result, failure, ok, unknown, warning
+from mergeguard.setup.audit.result import AuditRow, Result, failure, ok, unknown, warning
 from mergeguard.setup.server import SETUP_TOKEN, Operator
 from mergeguard.sweep import names_of, usable
 from rules.errors import DocumentError, MergeguardError
@@ -25,11 +25,11 @@ T = TypeVar("T")
 class Audit:
     operator: Operator
     group_policy: GroupPolicy | None
-    lines: list[Line] = field(default_factory=list)
+    lines: list[AuditRow] = field(default_factory=list)
     _agents: dict[int, str] = field(default_factory=dict)
     _guarded: list[Settings] = field(default_factory=list)
 
-    def run(self, projects: tuple[str, ...], group: str | None, guard_name: str | None) -> list[Line]:
+    def run(self, projects: tuple[str, ...], group: str | None, guard_name: str | None) -> list[AuditRow]:
         inspector = Inspector(self.operator)
         named = [self.operator.project(name) for name in projects]
         found = [*named, *(self.operator.server.group_projects(group) if group else ())]
@@ -125,11 +125,11 @@ class Audit:
 
     def _apply(self, subject: str, checks: Mapping[str, Callable[[T], Iterator[Result]]], facts: T) -> None:
         self.lines += (
-            Line(subject, name, result) for name, check in checks.items() for result in check(facts)
+            AuditRow(subject, name, result) for name, check in checks.items() for result in check(facts)
         )
 
     def _add(self, subject: str, check: str, result: Result) -> None:
-        self.lines.append(Line(subject, check, result))
+        self.lines.append(AuditRow(subject, check, result))
 
     @contextmanager
     def _isolated(self, subject: str) -> Iterator[None]:
@@ -142,7 +142,7 @@ class Audit:
             self._add(subject, "project.readable", unknown(error.cause, error.remedy))
 
 
-def _with_options(line: Line, options: str) -> Line:
+def _with_options(line: AuditRow, options: str) -> AuditRow:
     """So that a fix can be pasted."""
     fix = line.result.fix.replace("`mergeguard init guard", f"`mergeguard init guard {options}")
     return replace(line, result=replace(line.result, fix=fix))

@@ -3,14 +3,14 @@
 from collections import Counter
 
 from mergeguard.console import Console
-from mergeguard.setup.audit.result import Line, Status
+from mergeguard.setup.audit.result import AuditRow, Status
 from rules.text import counted, one_line
 
 _COLOURS = {Status.OK: "green", Status.UNKNOWN: "cyan", Status.WARNING: "yellow", Status.FAILURE: "red"}
 _INDENT = " " * 11
 
 
-def show(console: Console, lines: list[Line], *, with_ok: bool) -> None:
+def show(console: Console, lines: list[AuditRow], *, with_ok: bool) -> None:
     counts = Counter(line.result.status for line in lines)
     if console.wants_json:
         checks = [{"subject": line.subject, "check": line.check, **vars(line.result)} for line in lines]

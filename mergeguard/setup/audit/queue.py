@@ -7,7 +7,7 @@ from mergeguard.setup.audit.read import Application
 from mergeguard.setup.audit.result import Result, failure, ok, unreadable, warning
 from mergeguard.setup.ci.documents import mapping
 from mergeguard.setup.ci.events import BATCH_BRANCH
-from mergeguard.setup.ci.pipelines import Job, Pipeline
+from mergeguard.setup.ci.pipelines import JobDefinition, Pipeline
 from mergeguard.setup.ci.project import OWN_JOBS
 from mergeguard.setup.ci.worlds import TooManyCases, World, in_every_world
 from rules.batches import BATCH_PREFIX
@@ -75,7 +75,7 @@ def _is_created(pipeline: Pipeline) -> bool:
     return any(job.start(World()) for job in pipeline.jobs.values() if job.stage not in (".pre", ".post"))
 
 
-def _may_run(job: Job) -> bool:
+def _may_run(job: JobDefinition) -> bool:
     """By itself, with some values of the project's variables."""
     try:
         return any(start and start.when != "manual" for start in in_every_world(job.start))
@@ -83,7 +83,7 @@ def _may_run(job: Job) -> bool:
         return True
 
 
-def _deploys(job: Job) -> bool:
+def _deploys(job: JobDefinition) -> bool:
     return "environment" in job.fields or "deploy" in f"{job.stage} {job.name}".lower()
 
 

@@ -19,7 +19,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Line:
+class AuditRow:
     subject: str
     check: str
     result: Result

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from mergeguard.setup.audit.read import Application, GuardProject, Site
 from mergeguard.setup.audit.result import Result, failure, ok, unknown, unreadable, warning
-from mergeguard.setup.ci.pipelines import Job
+from mergeguard.setup.ci.pipelines import JobDefinition
 from mergeguard.setup.hooks import CHANGES, COMMENTS, accounts_in, takes_events
 from mergeguard.setup.includes import JOBS_PATH, SOURCE_VARIABLE
 from rules.text import listed, quoted
@@ -73,7 +73,7 @@ def guard_takes_events(guard: GuardProject) -> Iterator[Result]:
         yield warning("The pipeline refuses the webhooks' hints.", "Run `mergeguard init guard --update`.")
 
 
-def _is_early(ring: dict[str, str], blocking: Job) -> bool:
+def _is_early(ring: dict[str, str], blocking: JobDefinition) -> bool:
     stages = blocking.pipeline.stages
     return ring.get("stage") in stages[: stages.index(blocking.stage) + 1]
 

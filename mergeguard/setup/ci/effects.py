@@ -6,12 +6,12 @@ from enum import StrEnum
 
 from ledger.pipelines import whole_name
 from mergeguard.setup.ci.documents import is_true, items
-from mergeguard.setup.ci.pipelines import Job
+from mergeguard.setup.ci.pipelines import JobDefinition
 from mergeguard.setup.ci.project import OWN_JOBS, Pipelines
 from mergeguard.setup.ci.worlds import TooManyCases, World, in_every_world
 from rules.text import quoted
 
-_JobPairs = dict[tuple[str, ...], list[Job]]
+_JobPairs = dict[tuple[str, ...], list[JobDefinition]]
 
 
 class Kind(StrEnum):
@@ -30,7 +30,7 @@ _SCANNERS = "AST_ENABLE_MR_PIPELINES"
 @dataclass(frozen=True)
 class Effect:
     kind: Kind
-    job: Job
+    job: JobDefinition
     what: str
 
     def __str__(self) -> str:
@@ -73,12 +73,12 @@ def _job_pairs(pipelines: Pipelines) -> _JobPairs:
     return found
 
 
-def _rank(twins: list[Job], world: World) -> int:
+def _rank(twins: list[JobDefinition], world: World) -> int:
     starts = filter(None, (job.start(world) for job in twins))
     return max((1 if start.when == "manual" else 2 for start in starts), default=0)
 
 
-def _changes(old: list[Job], new: list[Job]) -> Iterator[Effect]:
+def _changes(old: list[JobDefinition], new: list[JobDefinition]) -> Iterator[Effect]:
     def gain(world: World) -> int:
         return _rank(new, world) - _rank(old, world)
 

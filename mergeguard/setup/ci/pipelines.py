@@ -27,7 +27,7 @@ class Start:
 @dataclass(eq=False)
 class Pipeline:
     config: Config
-    trigger: "Job | None" = None
+    trigger: "JobDefinition | None" = None
     added_rules: Any = None
     """Workflow rules that stand in where the configuration has none."""
 
@@ -45,21 +45,21 @@ class Pipeline:
         return [".pre", *(stage for stage in named if stage not in (".pre", ".post")), ".post"]
 
     @cached_property
-    def jobs(self) -> dict[str, "Job"]:
-        return {name: Job(name, fields, self) for name, fields in self.config.jobs().items()}
+    def jobs(self) -> dict[str, "JobDefinition"]:
+        return {name: JobDefinition(name, fields, self) for name, fields in self.config.jobs().items()}
 
     def is_created(self, world: World) -> bool:
         scope = RuleContext(self.config.event, self.variables, world, self.config.files)
         return scope.rule(self.workflow_rules or None) is not None
 
-    def family(self) -> Iterator["Job"]:
+    def family(self) -> Iterator["JobDefinition"]:
         for job in self.jobs.values():
             yield job
             yield from job.child.family() if job.child else ()
 
 
 @dataclass(eq=False)
-class Job:
+class JobDefinition:
     name: str
     fields: Values = field(repr=False)
     pipeline: Pipeline = field(repr=False)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from mergeguard.setup.ci.config import Config
 from mergeguard.setup.ci.documents import mapping, split
 from mergeguard.setup.ci.events import Event, Events
-from mergeguard.setup.ci.pipelines import Job, Pipeline
+from mergeguard.setup.ci.pipelines import JobDefinition, Pipeline
 from mergeguard.setup.ci.sources import Files
 from mergeguard.setup.ci.worlds import World
 from rules.policy import RUNNING_GATE_JOBS
@@ -68,7 +68,7 @@ class Pipelines:
         return "test" if "test" in ordinary else next(iter(ordinary), ".pre")
 
     @property
-    def blocking_job(self) -> Job | None:
+    def blocking_job(self) -> JobDefinition | None:
         """The earliest that stops a pipeline before `.post`, and so before the ring."""
         jobs = (job for each in (self.merge_request, self.default) for job in each.jobs.values())
         found = [job for job in jobs if job.stage in self.stages[:-1] and _blocks(job)]
@@ -93,7 +93,7 @@ class Pipelines:
         return replace(self, push=push, merge_request=merge_request, default=default)
 
 
-def _blocks(job: Job) -> bool:
+def _blocks(job: JobDefinition) -> bool:
     start = job.start(World())
     if start is None:
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mergeguard.setup.ci.changes import as_patterns, glob_samples, samples
 from mergeguard.setup.ci.documents import words
-from mergeguard.setup.ci.pipelines import Job
+from mergeguard.setup.ci.pipelines import JobDefinition
 from mergeguard.setup.ci.project import OWN_JOBS, Pipelines
 from mergeguard.setup.ci.worlds import World
 from rules.settings.merging import RequiredJob
@@ -28,7 +28,7 @@ class Candidate:
     """The jobs of one name that must pass when they run. Child pipelines can repeat a name."""
 
     name: str
-    jobs: tuple[Job, ...]
+    jobs: tuple[JobDefinition, ...]
 
     @property
     def is_test(self) -> bool:
@@ -91,7 +91,7 @@ class Candidate:
 
 def candidates(pipelines: Pipelines) -> dict[str, Candidate]:
     """A branch's pipeline counts too, but there `changes` sees only the last push, so no policy can follow it."""
-    found: dict[str, list[Job]] = {}
+    found: dict[str, list[JobDefinition]] = {}
     for job in _own(pipelines.merge_request.family()):
         if _must_pass(job, World()) or _must_pass(job, World(())):
             found.setdefault(job.name, []).append(job)
@@ -101,16 +101,16 @@ def candidates(pipelines: Pipelines) -> dict[str, Candidate]:
     return {name: Candidate(name, tuple(jobs)) for name, jobs in found.items()}
 
 
-def _own(jobs: Iterator[Job]) -> Iterator[Job]:
+def _own(jobs: Iterator[JobDefinition]) -> Iterator[JobDefinition]:
     return (job for job in jobs if job.is_whole and job.name not in OWN_JOBS and "$" not in job.name)
 
 
-def _must_pass(job: Job, world: World) -> bool:
+def _must_pass(job: JobDefinition, world: World) -> bool:
     start = job.start(world)
     return start is not None and not start.may_fail and start.when in ("on_success", "always", "delayed")
 
 
-def _is_test(job: Job) -> bool:
+def _is_test(job: JobDefinition) -> bool:
     """A trigger job stands for its child only where that cannot be read."""
     name = re.sub("(?<=[a-z])(?=[A-Z])", " ", job.name).lower()
     if "trigger" in job.fields:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gates.running.mutation_gate.records import Measurement, Record, Status
+from gates.running.mutation_gate.records import Measurement, MutantStatus, Record
 from gates.running.mutation_gate.scoring import one_line_diff, score
 from rules.settings.mutation_gate import MutationGate
 
@@ -16,7 +16,7 @@ def record(status, line=1, operator="operator", before="a + b\n", after="a - b\n
         operator=operator,
         before=before,
         after=after,
-        status=Status(status),
+        status=MutantStatus(status),
     )
 
 
