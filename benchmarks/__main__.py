@@ -19,6 +19,7 @@ PAGES = {
     "parsers": "docs/proof/parsers.md",
     "witnesses": "docs/proof/witnesses.md",
     "simulation": "docs/proof/simulation.md",
+    "switches": "docs/proof/simulation.md",
     "static_gates": "docs/reference/check.md",
     "static_growth": "docs/reference/check.md",
     "triage_speed": "docs/reference/triage.md",
@@ -30,6 +31,8 @@ PAGES = {
 }
 """Those of accuracy and `running_gates` are left out: they need clones of other people's repositories."""
 ROOT = Path(__file__).parents[1]
+CODE = ("--", ".", ":!*.md", ":!docs")
+"""A commit that changes only docs changes no figure, so it goes on with the results of the one before."""
 
 
 def git(*arguments: str) -> str:
@@ -44,9 +47,9 @@ def machine() -> str:
 
 
 def results_folder() -> Path:
-    """Figures of uncommitted code belong to no commit, so they are never reused. Edited docs change no figure."""
-    if not git("status", "--porcelain", "--", ".", ":!*.md", ":!docs"):
-        return ROOT / ".figures" / git("rev-parse", "--short=12", "HEAD")
+    """Figures of uncommitted code belong to no commit, so they are never reused."""
+    if not git("status", "--porcelain", *CODE):
+        return ROOT / ".figures" / git("log", "-1", "--format=%h", "--abbrev=12", *CODE)
     folder = ROOT / ".figures" / "uncommitted"
     shutil.rmtree(folder, ignore_errors=True)
     return folder

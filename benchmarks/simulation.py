@@ -1,4 +1,4 @@
-"""The long simulation, and the table of what it finds with each rule switched off. See docs/proof/simulation.md."""
+"""The long simulation. See docs/proof/simulation.md."""
 
 import json
 import math
@@ -16,10 +16,8 @@ from pathlib import Path
 import click
 
 from tests.simulation.episode import simulate, theme_of
-from tests.simulation.switches import SWITCHES, hunt
 
 STEPS_IN_AN_EPISODE = 200
-MOST_EPISODES_FOR_A_SWITCH = 60
 ROWS = {
     "Steps": "steps",
     "Further moves, in the middle of a run": "moves in the middle of a run",
@@ -127,20 +125,8 @@ def report(entries):
     table(("Move", "Steps"), *family(tally, "move").items())
 
 
-def switched_off(each, names):
-    search = partial(timed, hunt, steps=STEPS_IN_AN_EPISODE, most_episodes=MOST_EPISODES_FOR_A_SWITCH)
-    rows = []
-    for name, ((outcome, steps), _) in zip(names, each(search, names), strict=True):
-        rows.append((name, steps, outcome.promise or "NOTHING", str(outcome.seed), outcome.detail[:90]))
-        print(*rows[-1], file=sys.stderr)
-    table(("Switched off", "Steps", "Found", "Seed", "Detail"), *rows)
-    return all(row[2] != "NOTHING" for row in rows)
-
-
 @click.command()
-@click.option(
-    "--steps", type=click.IntRange(min=0), default=100_000, help="Of the long run, over all shards."
-)
+@click.option("--steps", type=click.IntRange(min=1), default=100_000, help="Over all shards.")
 @click.option(
     "--first-seed",
     type=click.IntRange(min=0),
@@ -156,11 +142,8 @@ def switched_off(each, names):
     default=os.devnull,
     help="Add each episode to this file, and skip those that it has. Shards can share one.",
 )
-@click.option(
-    "--switch", "switches", type=click.Choice([*SWITCHES, "none"]), multiple=True, help="Only these."
-)
 @click.option("--replay", type=int, metavar="SEED", help="Print one episode's story, and do nothing else.")
-def main(steps, first_seed, shard, processes, minutes, journal, switches, replay):
+def main(steps, first_seed, shard, processes, minutes, journal, replay):
     if replay is not None:
         outcome = simulate(replay, STEPS_IN_AN_EPISODE)
         print(outcome)
@@ -169,16 +152,11 @@ def main(steps, first_seed, shard, processes, minutes, journal, switches, replay
         raise click.BadParameter("I counts from 1 to N.", param_hint="--shard")
     own = slice(shard[0] - 1, None, shard[1])
     seeds = range(first_seed, first_seed + math.ceil(steps / STEPS_IN_AN_EPISODE))[own]
-    names = [name for name in switches or SWITCHES if name != "none"][own]
     with mapping(processes) as each:
         entries = play(each, seeds, minutes, journal)
-    if seeds:
-        print(f"Seeds {seeds[0]} to {seeds[-1]}\n")
-        report(entries)
-    holds = len(entries) == len(seeds) and not any(entry["violation"] for entry in entries)
-    with mapping(processes) as each:
-        can_fail = not names or switched_off(each, names)
-    sys.exit(not (holds and can_fail))
+    print(f"{len(seeds)} seeds from {first_seed} on\n")
+    report(entries)
+    sys.exit(len(entries) < len(seeds) or any(entry["violation"] for entry in entries))
 
 
 if __name__ == "__main__":

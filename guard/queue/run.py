@@ -81,13 +81,6 @@ class MergeQueue:
             self._start(target)
         return set(busy.values())
 
-    def in_line(self) -> set[int]:
-        """Those behind a running batch. They are judged when their turn comes, so a sweep need not."""
-        batches = [each.record for each in open_drafts(self._state) if each.record]
-        members = {member.iid for batch in batches for member in batch.members}
-        targets = {batch.target for batch in batches}
-        return {mr.iid for mr in self._queued() if mr.target_branch in targets} - members
-
     def _follow(self, draft: Draft, batch: Batch) -> bool:
         """Whether it is still running."""
         running = self._read(draft, batch)

@@ -55,17 +55,17 @@ def was_tested_on_the_tip(snapshot: Snapshot, policy: Policy) -> Iterator[Reason
     elif not known(snapshot.untested):
         # A merge past a running batch would make that start again. A repair cannot wait, as all else is frozen.
         if place.batch_is_running and not (snapshot.revert or snapshot.incidents):
-            yield in_line_reason(snapshot.mr)
+            yield _waits_in_line(snapshot.mr)
     elif place.pause and place.pause.target_is_busy:
         verdict = Verdict.HOLD if place.pause.told_on == snapshot.mr.iid else None
         yield reason(
             "queue.target_busy", f"{target} keeps moving before a batch has passed.", verdict=verdict
         )
     elif can_run_batches(snapshot, policy):
-        yield in_line_reason(snapshot.mr)
+        yield _waits_in_line(snapshot.mr)
 
 
-def in_line_reason(mr: MergeRequest) -> Reason:
+def _waits_in_line(mr: MergeRequest) -> Reason:
     return reason("queue.waiting", f"It waits in the queue for a batch on {quoted(mr.target_branch)}.")
 
 

@@ -13,7 +13,6 @@ from forge.writers import HealWriter, MergeWriter
 from guard.judge import Guard, Judgement
 from guard.queue.result import Cause
 from guard.queue.run import MergeQueue
-from guard.rules.queue import in_line_reason
 from ledger.pipelines import Failure
 from ledger.read.project import ProjectState
 from mergeguard.console import Console, Exit
@@ -73,14 +72,8 @@ class _Job:
             if guard.writer and guard.rebaser
             else None
         )
-        in_line = queue.in_line() if queue and iids is None else set()
         for mr in sorted(iids) if iids else state.open_merge_requests:
-            if isinstance(mr, MergeRequest) and mr.iid in in_line:
-                self.results[state.project.path_with_namespace, mr.iid] = _described(
-                    mr, [in_line_reason(mr)], state
-                )
-            else:
-                judge(mr)
+            judge(mr)
         for mr in guard.next_to_rebase() if iids else ():
             judge(mr)
         if queue:
@@ -116,12 +109,7 @@ class _Job:
         iid, decision = judgement.snapshot.mr.iid, judgement.decision
         key = (state.project.path_with_namespace, iid)
         was_rebased = key in self.results and self.results[key]["rebased"]
-        done = {
-            "merged": judgement.merged,
-            "rebased": judgement.rebased or was_rebased,
-            "mode": judgement.mode,
-        }
-        self.results[key] = _described(judgement.snapshot.mr, decision.reasons, state) | done
+        self.results[key] = _described(judgement, state) | {"rebased": judgement.rebased or was_rebased}
         self.keeper.judged(judgement, state)
         return {iid} if decision.verdict is Verdict.WAIT and decision.codes <= CLEARS_SOON else set()
 
@@ -135,16 +123,17 @@ def _cause(state: ProjectState, failures: Sequence[Failure]) -> Cause:
     return Cause.FLAKE if all(each.remedy is Remedy.RETRY for each in own) else Cause.CODE
 
 
-def _described(mr: MergeRequest, reasons: Sequence[Reason], state: ProjectState) -> dict[str, Any]:
+def _described(judgement: Judgement, state: ProjectState) -> dict[str, Any]:
+    mr, decision = judgement.snapshot.mr, judgement.decision
     return {
         "project": state.project.path_with_namespace,
         "iid": mr.iid,
         "sha": mr.sha,
-        "verdict": reasons[0].verdict if reasons else Verdict.MERGE,
-        "merged": False,
-        "reasons": [_reason(each) for each in reasons],
-        "rebased": False,
-        "mode": state.policy.mode,
+        "verdict": decision.verdict,
+        "merged": judgement.merged,
+        "reasons": [_reason(each) for each in decision.reasons],
+        "rebased": judgement.rebased,
+        "mode": judgement.mode,
         "title": mr.title,
         "url": mr.web_url,
     }

@@ -359,25 +359,6 @@ def test_a_repair_goes_first_and_alone(team, night, is_behind):
     assert states(others) == ["merged"] * 2
 
 
-def test_a_sweep_pays_no_call_for_those_in_line_or_those_that_have_landed(team, night):
-    def calls():
-        seen = len(team.gitlab.requests)
-        team.guard()
-        team.heal()
-        return len(team.gitlab.requests) - seen
-
-    team.set_policy(queue={"size": 2})
-    night.opens(*[None] * 8)
-    night.sweep()
-    night.finish()
-    with_two_landed = calls()
-    night.finish()
-    assert calls() == with_two_landed
-
-    team.guard(team.agent_opens(), writes=VERDICT)
-    assert calls() == with_two_landed
-
-
 def test_batches_are_small_take_the_oldest_and_let_priority_pass(team, night):
     team.set_policy(queue={"size": 2})
     mrs = night.opens(None, None, None, None)
