@@ -14,6 +14,7 @@ _OF_THE_PROJECT = (
     "pipeline.fails_on_target",
     "pipeline.infrastructure",
     "pipeline.job_missing",
+    "queue.testing",
 )
 
 
