@@ -81,6 +81,9 @@ def simulate(seed, steps):
         episode.calm_down()
     except Violation as violation:
         outcome.promise, outcome.detail = violation.promise, violation.detail
+    except Exception as error:
+        error.add_note(f"In the episode of seed {seed}.")
+        raise
     finally:
         episode.close()
     return outcome

@@ -37,6 +37,8 @@ def has_room(world, mr):
 def play(world, themed_weight, mr=None, among=()):
     """Returns the move's name, or `refused` if GitLab would not have it. `among` takes the themes' place."""
     mr = mr or world.dice.choice(world.merge_requests() or [None])
+    if mr and not world.project.repository.branch(mr.target_branch):
+        mr = None  # It was stacked on a batch, whose branch is gone. Only the guard has it in hand now.
     chosen_ones = [each for each in MOVES if each.act in among and each.when(world, mr)]
     possible = chosen_ones or [
         each
