@@ -206,8 +206,10 @@ def _matches(state: ProjectState, mr: MergeRequest, work: Authorship, change: Di
 
 
 def _has_forked(state: ProjectState, mr: MergeRequest, other: Work, parents: list[Work]) -> bool:
-    """Not if all that the two share is an older one's."""
-    fork = state.mirror.merge_base(other.sha, mr.sha or "")
+    """Not if all that the two share is an older one's, or has landed on the other's target."""
+    fork, target = state.mirror.merge_base(other.sha, mr.sha or ""), state.tips.get(other.target)
+    if fork and target and state.mirror.contains(target, fork):
+        return False
     return fork != mr.sha and not any(each.sha == fork and each.iid < other.iid for each in parents)
 
 

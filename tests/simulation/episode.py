@@ -38,7 +38,7 @@ THEMES = sorted({theme for move in moves.MOVES for theme in move.themes} | _OF_T
 _RUNS_AMONG_STEPS = 0.07
 _RINGS_FOR_A_NEAR_MISS = 0.7
 _RINGS_FOR_A_BATCH = 0.2
-_FETCHING = 0.05
+_FETCHING = 0.02
 _MOST_CALM_ROUNDS = 24
 _LISTS = (
     "issues",

@@ -137,3 +137,14 @@ def test_a_rebase_by_hand_that_counts_as_a_push_once_the_parent_is_rewritten_is_
 
     assert team.guard(child, writes=None).outcome == ("ignore", "identity.handed_over")
     assert team.notes(child, "taken_over")[0].mentions == ["maintainer"]
+
+
+def test_what_has_landed_on_one_target_makes_no_stack_on_another(team):
+    team.set_policy(target_branches=["main", "release"])
+    team.person.push("release", start="main")
+    team.agent.push("landed", {"landed.py": "x = 1\n"})
+    team.person.merge(team.agent.open_merge_request("landed"))
+    team.agent_opens(jobs=[Job("test", "running")])
+    for_release = team.agent_opens(target="release")
+
+    assert "stack.waiting" not in team.guard(for_release, "--dry-run").outcome
