@@ -150,9 +150,9 @@ class Actor:
         mr = self.reading.snapshot.mr
         add, remove = plan.label_changes(self.reading.snapshot, decision, self.reading.state.policy)
         self._writer.update(mr.iid, title=title, add=add, remove=remove)
-        self.reading.see(
-            mr=structs.replace(mr, labels=(*(each for each in mr.labels if each not in remove), *add))
-        )
+        labels = (*(each for each in mr.labels if each not in remove), *add)
+        self.reading.state.written_labels[mr.iid] = labels
+        self.reading.see(mr=structs.replace(mr, labels=labels))
 
     def _request_review(self) -> None:
         """The REST API asks a reviewer again only by taking them off the list first."""

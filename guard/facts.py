@@ -22,7 +22,7 @@ from ledger.read.freezes import read_freezes
 from ledger.read.issues import read_issue_stops
 from ledger.read.people import called_elsewhere
 from ledger.read.pipelines import read_head_pipelines, takes_inputs
-from ledger.read.project import VERDICT_LABEL, ProjectState
+from ledger.read.project import ProjectState
 from ledger.read.related import Related, read_related
 from rules.words import Verdict
 
@@ -159,7 +159,7 @@ def _other_is_rebasing(source: Source, snapshot: Snapshot) -> bool:
 
 
 def _awaits_its_rebased_pipeline(state: ProjectState, mr: MergeRequest) -> bool:
-    if VERDICT_LABEL + Verdict.WAIT not in mr.labels or mr.is_fork:
+    if not state.is_labelled(mr, Verdict.WAIT) or mr.is_fork:
         return False
     last = next(reversed(state.push_log.history(mr.source_branch)), None)
     if (

@@ -83,7 +83,7 @@ class Guard:
         merged = (each.snapshot for each in self.judged.values() if each.merged)
         targets = {each.mr.target_branch for each in merged if each.authorship.rebases}
         for mr in self.state.open_merge_requests if targets else ():
-            is_waiting = VERDICT_LABEL + Verdict.WAIT in mr.labels and mr.iid not in self.judged
+            is_waiting = self.state.is_labelled(mr, Verdict.WAIT) and mr.iid not in self.judged
             if is_waiting and mr.target_branch in targets - self.state.rebased_onto:
                 yield mr
 

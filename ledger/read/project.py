@@ -27,6 +27,7 @@ from rules.caching import cached_property
 from rules.errors import MergeguardError
 from rules.policy import POLICY_PATH, Policy
 from rules.reverts import incident_of
+from rules.words import Verdict
 
 T = TypeVar("T")
 
@@ -59,6 +60,7 @@ class ProjectState:
         self.began = self.now()
         self.backlog = Backlog(self.began)
         self.rebased_onto: set[str] = set()
+        self.written_labels: dict[int, tuple[str, ...]] = {}
         self._known: dict[Hashable, Any] = {}
         self._updated: tuple[datetime, list[MergeRequest]] | None = None
         self._waited_before = access.server.transport.seconds_waited
@@ -249,6 +251,10 @@ class ProjectState:
     @cached_property
     def open_merge_requests(self) -> list[MergeRequest]:
         return self.reader.merge_requests("opened")
+
+    def is_labelled(self, mr: MergeRequest, verdict: Verdict) -> bool:
+        """The lists are older than the labels that this run has written."""
+        return VERDICT_LABEL + verdict in self.written_labels.get(mr.iid, mr.labels)
 
     def is_batch(self, mr: MergeRequest) -> bool:
         """A draft of the merge queue's, whoever has pushed to it since."""

@@ -20,7 +20,7 @@ from ledger.markers import Judged, ends_in_marker, latest
 from ledger.pushes import Authorship, Push
 from ledger.read.holds import standing_holds
 from ledger.read.live import tip_before
-from ledger.read.project import VERDICT_LABEL, ProjectState
+from ledger.read.project import ProjectState
 from rules.batches import is_batch_branch
 from rules.reverts import incident_of
 from rules.words import Verdict
@@ -78,7 +78,7 @@ def read_related(
         else:
             listed = _merge_request(state, other.iid)
             # An agent can answer a fix request with a new merge request, which then takes the old one's place.
-            is_ready = other.state == "opened" and VERDICT_LABEL + Verdict.REFUSE not in listed.labels
+            is_ready = other.state == "opened" and not state.is_labelled(listed, Verdict.REFUSE)
             came_first = match.is_same and is_ready and other.iid < mr.iid
             found.append(structs.replace(what_stopped(state, listed, besides=mr), came_first=came_first))
     found = [each for each in found if _matters(each)]

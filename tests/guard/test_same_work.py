@@ -221,6 +221,16 @@ def test_of_two_for_one_issue_one_merges_at_most(team):
     assert (first.state, codes(team, second)) == ("merged", ("hold", "mr.duplicate"))
 
 
+def test_the_sweep_that_refuses_the_older_takes_the_younger_for_no_duplicate(team):
+    closes = f"Closes {team.person.open_issue('Discounts').reference}"
+    team.agent_opens(description=closes, jobs=[failing()])
+    second = team.agent_opens(description=closes)
+
+    team.guard(writes=VERDICT + MERGE)
+
+    assert second.merged
+
+
 def test_a_new_merge_request_takes_the_place_of_one_that_failed(team):
     closes = f"Closes {team.person.open_issue('Discounts').reference}"
     failed = team.agent_opens(description=closes, jobs=[failing()])
