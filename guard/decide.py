@@ -81,7 +81,9 @@ def decide(snapshot: Snapshot, policy: Policy) -> Decision:
     if asking.missing and verdict is Verdict.MERGE:
         # Only the record lacks something. What it would have held must not be lost with the merge.
         lacking = dict.fromkeys(map(name_of, asking.missing.values()), "")
-        return decide(structs.replace(snapshot, refused=lacking | snapshot.refused), policy)
+        waiting = decide(structs.replace(snapshot, refused=lacking | snapshot.refused), policy)
+        # The record of a wait asks less than that of a merge.
+        return structs.replace(waiting, missing=asking.missing)
     return Decision(verdict=verdict, reasons=reasons, record=record, missing=asking.missing)
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from msgspec import Struct, structs
 
 from forge.diff import Diff
-from forge.facts import MergeRequest, Note
+from forge.facts import MergeRequest, Note, User
 from forge.patches import patch_of, telling_part_of
 from forge.reverting import undone
 from forge.system_notes import EDITS, Did, did
@@ -103,7 +103,7 @@ def what_stopped(
     # Whoever closes a duplicate chooses the first, and says nothing against it.
     if not (besides and besides.iid < mr.iid and verdict and DUPLICATE in _codes(verdict.marker)):
         acts += [(note.author, note.created_at) for note in notes if _says_no(note, state.accounts)]
-        acts += [(mr.closed_by, mr.closed_at or mr.updated_at)] if mr.state == "closed" else []
+        acts += _closings(state, mr)
     moments = (at for user, at in acts if not (before and at > before) and not state.is_known_machine(user))
     return Related(
         iid=mr.iid,
@@ -116,6 +116,17 @@ def what_stopped(
 def known_work(state: ProjectState) -> list[Work]:
     """Agents' open, stopped and lately merged merge requests, and every revert."""
     return state.once("work", lambda: [*_of_merge_requests(state), *_of_reverts(state)])
+
+
+def _closings(state: ProjectState, mr: MergeRequest) -> list[tuple[User | None, datetime]]:
+    """Since a person last reopened it. `closed_by` names only the last, and an agent can reopen it and close it."""
+    found = [(mr.closed_by, mr.closed_at or mr.updated_at)] if mr.state == "closed" else []
+    for event in reversed(state.reader.state_events(mr.iid)):
+        if event.state == "closed":
+            found.append((event.user, event.created_at or mr.updated_at))
+        elif event.state in ("opened", "reopened") and state.is_human(event.user):
+            break
+    return found
 
 
 def _matters(other: Related) -> bool:

@@ -15,6 +15,12 @@ STOPS = {
     "closed": lambda team, mr: team.person.close(mr),
     "held": lambda team, mr: team.person.label(mr, "hold"),
     "held, then closed by the agent": lambda team, mr: (team.person.label(mr, "hold"), team.agent.close(mr)),
+    "closed, reopened and closed by the agent": lambda team, mr: (
+        team.person.close(mr),
+        team.agent.reopen(mr),
+        team.agent.close(mr),
+    ),
+    "closed, and reopened by the agent": lambda team, mr: (team.person.close(mr), team.agent.reopen(mr)),
     "changes requested": lambda team, mr: (team.person.request_changes(mr), team.agent.close(mr)),
 }
 
@@ -44,7 +50,7 @@ def test_the_same_patch_from_a_new_branch_is_held_until_a_person_approves(team, 
     assert team.guard(mr, writes=MERGE).only["merged"]
 
 
-@pytest.mark.parametrize("stop", ["closed", "held"])
+@pytest.mark.parametrize("stop", ["closed", "held", "closed, reopened and closed by the agent"])
 def test_a_stop_is_remembered_in_the_checkpoint(team, stop):
     first = team.agent_opens(team.edited_line(20, "cheaper"))
     STOPS[stop](team, first)
@@ -54,6 +60,15 @@ def test_a_stop_is_remembered_in_the_checkpoint(team, stop):
     team.person.push("main", team.edited_line(1, "a new\nintroduction"))
 
     assert codes(team, team.agent_opens(team.edited_line(20, "cheaper")))[:2] == ("hold", "stop.predecessor")
+
+
+def test_a_closing_that_a_person_took_back_stops_no_successor(team):
+    first = team.agent_opens(PATCH)
+    team.person.close(first)
+    team.person.reopen(first)
+    team.agent.close(first)
+
+    assert team.guard(team.agent_opens(PATCH), writes=MERGE).only["merged"]
 
 
 @pytest.mark.parametrize("later", [False, True])

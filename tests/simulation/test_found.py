@@ -148,3 +148,16 @@ def test_what_has_landed_on_one_target_makes_no_stack_on_another(team):
     for_release = team.agent_opens(target="release")
 
     assert "stack.waiting" not in team.guard(for_release, "--dry-run").outcome
+
+
+@pytest.mark.parametrize("is_behind", [False, True])
+@pytest.mark.parametrize("up_to_date", ["queue", "overlap", "never"])
+@pytest.mark.parametrize("mode", ["advise", "shadow"])
+def test_a_good_change_is_advised_to_merge_whatever_only_its_record_needs(team, mode, up_to_date, is_behind):
+    team.set_policy(mode=mode, up_to_date=up_to_date)
+    mr = team.agent_opens()
+    if is_behind:
+        team.person.push("main", {"news.txt": "1\n"})
+
+    assert team.guard(mr, writes=None).outcome == ("merge",)
+    assert team.guard().outcome == ("merge",)

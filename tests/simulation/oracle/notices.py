@@ -15,7 +15,9 @@ def check_writes(writes):
 
 
 def check_claims(world, mr, codes):
-    """It does not say that a person stopped what nobody has touched."""
+    """It does not say that a read failed when none did, or that a person stopped what nobody has touched."""
+    if "read.failed" in codes:
+        raise Violation("false claim", f"{mr.reference}: read.failed")
     claims = [code for code in codes if code.startswith("stop.")]
     if claims and not (world.stories[mr].others_had_a_say or stops_on(world, mr) or objections(world, mr)):
         found = set(doubts(world, mr))
