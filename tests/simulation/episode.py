@@ -17,6 +17,7 @@ from tests.simulation.oracle.doubts import doubts
 from tests.simulation.oracle.endings import (
     check_advice,
     check_blame,
+    deserves_advice_to_merge,
     is_good,
     is_with_a_person,
     leftovers,
@@ -204,6 +205,7 @@ class Episode:
                 self._near_misses.add((each, name))
                 self.tally[f"alone: {name}"] += 1
         good = {each: each.sha for each in judged if is_good(world, each)}
+        advisable = [each for each in judged if deserves_advice_to_merge(world, each)]
         run = Run(self, command, mr, list(ambushes)).go()
         had_its_way = not (run.is_disturbed or run.is_faulted)
         if had_its_way and command == GUARD and not mr and world.policy["mode"] != "shadow":
@@ -224,6 +226,10 @@ class Episode:
             self.tally["good ones that had to merge at once"] += 1
             if each.sha == good[each] and is_good(world, each):
                 raise Violation("good one not merged", each.reference)
+        for each in advisable if had_its_way else ():
+            self.tally["good ones that had to be advised"] += 1
+            if run.verdicts[each][0] != "merge" and deserves_advice_to_merge(world, each):
+                raise Violation("good one not advised", f"{each.reference}: {run.verdicts[each]}")
         self.check()
         return run
 

@@ -23,6 +23,12 @@ def is_good(world, mr):
     return mr.state == "opened" and not (world.batches() or objections(world, mr) or doubts(world, mr))
 
 
+def deserves_advice_to_merge(world, mr):
+    """Only the mode keeps it from merging."""
+    is_clear = not (world.batches() or doubts(world, mr))
+    return mr.state == "opened" and objections(world, mr) == {NOT_AUTO} and is_clear
+
+
 def check_advice(world, mr):
     """In advise mode a person merges on the guard's word. A draft hides GitLab's own blockers from it."""
     if world.policy["mode"] == "advise" and mr.state == "opened" and "mergeguard::merge" in mr.labels:
