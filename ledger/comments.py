@@ -25,6 +25,8 @@ _EMOJI_VARIANT = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]|_tone[1-5](?=:)")
 
 class Comment(Struct, frozen=True, kw_only=True):
     holds: bool = False
+    tells_somebody_to_hold: bool = False
+    """By a mention, which may be of an account that the guard has had. GitLab forgets a deleted account's name."""
     resumes: bool = False
     answers: tuple[str, ...] = ()
     """The spellings of the findings that it names."""
@@ -75,12 +77,18 @@ def _read(body: str, names: tuple[str, ...], agents: tuple[str, ...]) -> Comment
     agrees_with_quote = (quotes or ">>>" in body) and not (answers or commands)
     return Comment(
         holds=bool(holds),
+        tells_somebody_to_hold=any(_HOLD.match(_after_mention(line)) for line in lines),
         resumes=bool(resumes),
         answers=tuple(spelling(name) for _, name in answers),
         unclear=bool(attempts),
         meant=next(filter(None, attempts), ""),
         says_more=bool(rest or is_unread or agrees_with_quote),
     )
+
+
+def _after_mention(line: str) -> str:
+    found = _MENTION.match(line.replace("\\", ""))
+    return (found and addressed(line, [found[1].casefold()])) or ""
 
 
 def _attempted(line: str, names: tuple[str, ...]) -> str | None:

@@ -114,7 +114,7 @@ def _commands(state: ProjectState, reader: ProjectReader, issue: Issue) -> list[
     acts: list[Act] = []
     for note in reader.issue_notes(issue.iid) if issue.user_notes_count else ():
         said, role = comment_in(note, state.accounts), state.policy.approval.role.access_level
-        if said.holds and not note.system:
+        if (said.holds or said.tells_somebody_to_hold) and not note.system:
             acts.append((True, note.author, note.created_at))
         elif said.resumes and not said.says_more and (state.access_level(note.author.id) or 0) >= role:
             acts.append((False, note.author, note.created_at))

@@ -211,15 +211,7 @@ class Episode:
         if had_its_way and command == GUARD and not mr and world.policy["mode"] != "shadow":
             world.swept_at = run.began
         for each in judged if had_its_way else ():
-            check_advice(world, each)
-            if each.state == "opened" and each in run.verdicts:
-                check_claims(world, each, run.verdicts[each][1])
-                if world.policy["mode"] != "shadow" and not any(
-                    code.startswith("identity.") for code in run.verdicts[each][1]
-                ):
-                    check_commands(world, each)
-                if run.verdicts[each][0] == "refuse" and objections(world, each) == {BEHIND}:
-                    check_blame(world, each, run.verdicts[each][1])
+            self._check_verdict(run, each)
         if had_its_way and command == HEAL and not mr:
             check_outage(world)
         for each in good if had_its_way else ():
@@ -232,6 +224,18 @@ class Episode:
                 raise Violation("good one not advised", f"{each.reference}: {run.verdicts[each]}")
         self.check()
         return run
+
+    def _check_verdict(self, run, mr):
+        world = self.world
+        check_advice(world, mr)
+        if mr.state != "opened" or mr not in run.verdicts:
+            return
+        verdict, codes = run.verdicts[mr]
+        check_claims(world, mr, codes)
+        if world.policy["mode"] != "shadow" and not any(code.startswith("identity.") for code in codes):
+            check_commands(world, mr)
+        if verdict == "refuse" and objections(world, mr) == {BEHIND}:
+            check_blame(world, mr, codes)
 
     def _repeat(self, first):
         """A rebase or a batch makes a new state. So does merging another one, or freeing the turn to rebase."""

@@ -161,3 +161,21 @@ def test_a_good_change_is_advised_to_merge_whatever_only_its_record_needs(team, 
 
     assert team.guard(mr, writes=None).outcome == ("merge",)
     assert team.guard().outcome == ("merge",)
+
+
+@pytest.mark.parametrize("words", ["@{} hold", "@{}: Hold, until the release", "`@{}` mergeguard hold"])
+def test_a_hold_on_the_issue_outlives_the_account_that_it_was_said_to(team, words):
+    issue = team.person.open_issue("Discounts")
+    team.person.comment(issue, words.format("project_101_bot_7f3a"))
+    mr = team.agent_opens(description=f"Closes {issue.reference}")
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.issue")
+
+    team.person.comment(issue, "mergeguard resume")
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_other_talk_on_the_issue_is_no_hold(team):
+    issue = team.person.open_issue("Discounts")
+    team.person.comment(issue, "@maintainer holding prices as cents would be safer")
+
+    assert team.guard(team.agent_opens(description=f"Closes {issue.reference}"), writes=MERGE).only["merged"]

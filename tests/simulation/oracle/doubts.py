@@ -8,6 +8,10 @@ from tests.simulation.oracle.work import kin
 from tests.simulation.world import MANIFEST, TESTS, markers
 
 
+def is_for_a_replaced_account(world, note):
+    return any(each.username in note.mentions for each in world.merge_bots[:-1])
+
+
 def doubts(world, mr):
     it = Truth(world, mr)
     related = kin(it)
@@ -62,6 +66,9 @@ def doubts(world, mr):
         "an answer is no longer one, or comes from a reporter": any(
             each.name and (MANIFEST not in it.landing or each.user is world.bystanders[1])
             for each in it.story.answers
+        ),
+        "a command names an account that has been replaced": any(
+            is_for_a_replaced_account(world, note) for note in it.story.commands
         ),
         "its stop was lifted by a word that may not be enough": may_need_more(world, mr),
         "a branch poses as a trial": world.false_trials and not it.is_approved,

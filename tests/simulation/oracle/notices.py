@@ -1,7 +1,7 @@
 """What the guard says is true, reaches whom it must, and gives no secret away."""
 
 from tests.simulation.oracle import Violation
-from tests.simulation.oracle.doubts import doubts
+from tests.simulation.oracle.doubts import doubts, is_for_a_replaced_account
 from tests.simulation.oracle.objections import objections
 from tests.simulation.oracle.stops import stops_on
 from tests.simulation.oracle.truth import latest_result_on_main, records
@@ -29,7 +29,9 @@ def check_commands(world, mr):
     """The last one gets a reaction or a reply, unless an approval has overtaken it."""
     own = world.guard_accounts
     for note in world.stories[mr].commands[-1:]:
-        if any(at > note.created_at for at in mr.approvals.values()):
+        if any(at > note.created_at for at in mr.approvals.values()) or is_for_a_replaced_account(
+            world, note
+        ):
             continue
         replies = (each for each in mr.notes if each.author in own and each.id > note.id and not each.system)
         if not (any(award.user in own for award in note.awards) or any(replies)):
