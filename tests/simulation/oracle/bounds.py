@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests.simulation.oracle import Violation
-from tests.simulation.oracle.truth import DAY, records
+from tests.simulation.oracle.truth import DAY, end_by_closing, records
 from tests.simulation.world import markers
 
 
@@ -66,7 +66,7 @@ def _check_attempts(world):
         ties = {marker["merge_request"]: note.id for marker, note in records(world, issue, "tied")}
         # Once the incident is over, a repair that is still open is a merge request like any other.
         ends = [note.created_at for _, note in records(world, issue, "resolved")]
-        ends += [issue.closed_at] if issue.state == "closed" and issue.closed_by in world.people else []
+        ends += end_by_closing(world, issue)
         later = (note for iid, tied in ties.items() for note in asked[iid] if note.id > tied)
         on_repairs = sum(all(note.created_at < end for end in ends) for note in later)
         _within(world.policy, "max_fix_attempts", len(requests_on(world, issue)) + on_repairs, issue)

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from tests.simulation.oracle.stops import held_batches, may_need_more
-from tests.simulation.oracle.truth import Truth, is_handed_over_for_good, records
+from tests.simulation.oracle.truth import Truth, end_by_closing, is_handed_over_for_good, records
 from tests.simulation.oracle.work import kin
 from tests.simulation.world import MANIFEST, TESTS, markers
 
@@ -34,6 +34,9 @@ def doubts(world, mr):
         ),
         "it repairs an incident before the agent was asked": any(
             not records(world, issue, "requested") for issue in it.repairs
+        ),
+        "it repairs an incident that was closed long ago": any(
+            end < world.now for issue in it.repairs for end in end_by_closing(world, issue)
         ),
         "GitLab lags": world.lags,
         "it is the guard's revert": it.is_revert,

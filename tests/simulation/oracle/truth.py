@@ -9,6 +9,13 @@ from tests.simulation.world import START, markers
 DAY = timedelta(days=1)
 
 
+def end_by_closing(world, incident):
+    """A person ends it at once. Closed by anybody else, it goes on for 30 days."""
+    if incident.state != "closed":
+        return []
+    return [incident.closed_at + (incident.closed_by not in world.people) * 30 * DAY]
+
+
 def records(world, subject, kind):
     """Each with its note."""
     accounts = world.guard_accounts
