@@ -238,12 +238,14 @@ class Episode:
             check_blame(world, mr, codes)
 
     def _repeat(self, first):
-        """A rebase or a batch makes a new state. So does merging another one, or freeing the turn to rebase."""
+        """A rebase, a pipeline or a batch makes a new state. So does merging another, or freeing the turn to rebase."""
         paths = [each.path for each in first.writes]
         if paths and any(each.updated_at > first.began for each in self.world.batches(None)):
             return
         merged = {int(found[1]) for found in map(MERGE_CALL.search, paths) if found}
-        if any(path.endswith("/rebase") for path in paths) or merged - {first.mr and first.mr.iid}:
+        if any(path.endswith(("/rebase", "/pipelines")) for path in paths) or merged - {
+            first.mr and first.mr.iid
+        }:
             return
         if paths and not first.mr and any("target.moved" in codes for _, codes in first.verdicts.values()):
             return
