@@ -96,8 +96,14 @@ def _revert(it):
         yield "it is no revert that the guard may merge"
         return
     suspect = it.world.project.merge_requests[int(it.mr.source_branch.split("-")[1])]
-    before = before_landing(it.world, suspect)
-    if it.merged_tree != it.git.merge_trees(*map(it.git.tree_of, (landed(suspect), it.tip, before))):
+    batch = batch_of_merge(it.world, suspect)
+    # The members of a batch land together, so the revert may begin with an earlier one.
+    members = (each for each in guards_merges(it.world) if batch_of_merge(it.world, each) is batch)
+    befores = (before_landing(it.world, each) for each in members if each.merged_at <= suspect.merged_at)
+    if not any(
+        it.merged_tree == it.git.merge_trees(*map(it.git.tree_of, (landed(suspect), it.tip, before)))
+        for before in befores
+    ):
         yield "it is not exactly the revert"
     live = latest_result_on_main(it.world, "e2e_live")
     if live.status != "failed" or live.pipeline.sha != it.tip:
