@@ -11,7 +11,7 @@ from msgspec import structs
 from forge import transport
 from forge.connection import MERGE_TOKEN
 from forge.errors import GitLabError, LostReply
-from forge.facts import Discussion, MergeRequest, Note
+from forge.facts import Discussion, MergeRequest, Note, User
 from forge.markdown import Markdown
 from forge.writers import HealWriter, MergeWriter
 from guard import calls, messages, notes, plan, replies, reviews
@@ -22,8 +22,7 @@ from guard.rules.request import MERGE_FAILED, TRANSIENT, refusal_key
 from guard.unread import known
 from ledger.calls import is_shared
 from ledger.markers import Called, Notice, Refusal, TakenOver, marked
-from ledger.pipelines import retargeted_at
-from ledger.read.people import forget_calls, whom_to_call
+from ledger.read.people import able_to_act, forget_calls, whom_to_call
 from rules.errors import MergeguardError
 from rules.text import quoted
 
@@ -184,17 +183,11 @@ class Actor:
         self._post(marked(notes.call_note(lines, is_deferred=marker.is_deferred), marker))
 
     def _tell_of_take_over(self, decision: Decision) -> None:
-        snapshot = self.reading.snapshot
-        # Nobody knows of it if the guard's own rebase altered the change, or if an old rebase counts as a
-        # push only against a new target, or against a parent's branch that has been rewritten since.
-        retargeted, record = retargeted_at(snapshot.notes), snapshot.record
-        was_stacked = record is not None and any("stack.waiting" in each.codes for each in record.verdicts)
-        is_news = was_stacked or all(
-            push.user_id in snapshot.accounts.guard or (retargeted and push.at < retargeted)
-            for push in snapshot.authorship.foreign
-        )
-        owners = tuple(whom_to_call(self.reading.state, snapshot.mr)) if is_news else ()
-        self._post(marked(notes.taken_over_note(decision, owners), TakenOver()))
+        snapshot, state = self.reading.snapshot, self.reading.state
+        # Whoever has only pressed Rebase, or pushed to a parent's branch, does not know what came of it.
+        pushers = (User(id=push.user_id, username=push.username) for push in snapshot.authorship.foreign)
+        told = able_to_act(state, pushers) or whom_to_call(state, snapshot.mr)
+        self._post(marked(notes.taken_over_note(decision, tuple(told)), TakenOver()))
 
     def _put_draft_back(self) -> None:
         snapshot = self.reading.snapshot

@@ -19,10 +19,10 @@ def whom_to_call(state: ProjectState, mr: MergeRequest | None = None, paths: Seq
     """The first of these that names anybody. With no merge request, the matter is the project's."""
 
     def candidates() -> Iterator[Iterable[str]]:
-        yield _able(state, mr.reviewers if mr else ())
+        yield able_to_act(state, mr.reviewers if mr else ())
         yield _code_owners(state, paths) if paths else ()
         yield state.policy.owners
-        yield _able(state, (issue.author for issue in state.closed_by(mr)) if mr else ())
+        yield able_to_act(state, (issue.author for issue in state.closed_by(mr)) if mr else ())
         yield maintainers(state)
 
     return next(filter(None, map(list, candidates())), [])
@@ -69,7 +69,7 @@ def _incident_has_called(state: ProjectState, reason: Reason) -> bool:
     return False
 
 
-def _able(state: ProjectState, users: Iterable[User]) -> list[str]:
+def able_to_act(state: ProjectState, users: Iterable[User]) -> list[str]:
     role = state.policy.approval.role.access_level
     able = (each for each in users if state.is_human(each) and (state.access_level(each.id) or 0) >= role)
     return list(dict.fromkeys(user.username for user in able))
@@ -88,7 +88,7 @@ def _code_owners(state: ProjectState, paths: Sequence[str]) -> list[str]:
     found = []
     for name in names:
         if member := members.get(name.casefold()):
-            found += _able(state, [User(id=member.id, username=member.username)])
+            found += able_to_act(state, [User(id=member.id, username=member.username)])
         elif "/" in name or name.casefold() == top_group:
             found.append(name)
     return found[:_MOST_CALLED]

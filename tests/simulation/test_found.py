@@ -179,3 +179,14 @@ def test_other_talk_on_the_issue_is_no_hold(team):
     team.person.comment(issue, "@maintainer holding prices as cents would be safer")
 
     assert team.guard(team.agent_opens(description=f"Closes {issue.reference}"), writes=MERGE).only["merged"]
+
+
+@pytest.mark.parametrize("pusher", ["developer", "some-bot"])
+def test_a_take_over_is_told_to_the_pusher_or_else_to_the_owners(team, pusher):
+    mr, user = team.agent_opens(), team.gitlab.add_user(pusher, bot=pusher == "some-bot")
+    team.project.add_member(user, 30)
+    team.project.as_user(user).push(mr.source_branch, {"more.py": "x = 1\n"})
+
+    team.guard(mr, writes=["taken_over"])
+
+    assert team.notes(mr, "taken_over")[0].mentions == ["maintainer" if user.bot else "developer"]
