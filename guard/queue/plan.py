@@ -22,7 +22,7 @@ class Running(Struct, frozen=True, kw_only=True):
     target_tree: str
     branch_tip: str | None
     left: tuple[int, ...]
-    """Members that have been pushed to, stopped or closed."""
+    """Members that have been pushed to, stopped, closed or given another target."""
     repair_waits: bool
     result: BatchResult
     is_held: bool = False

@@ -107,6 +107,7 @@ class MergeQueue:
             each.iid
             for each in waiting
             if each.iid not in listed
+            or listed[each.iid].target_branch != batch.target
             or state.tips.get(listed[each.iid].source_branch) != each.head
             or (each.iid not in queued and _has_left(self._decision(each)))
         )

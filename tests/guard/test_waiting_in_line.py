@@ -55,3 +55,14 @@ def test_each_costs_a_few_calls_and_those_that_have_landed_cost_none(team, night
 
     assert with_four_in_line - with_two_in_line <= 2 * 6
     assert calls() == with_four_in_line
+
+
+def test_one_in_line_takes_the_place_of_a_member_that_got_another_target(team, night):
+    team.person.push("attic", start="main")
+    first, *_ = night.opens(None, None, None)
+    night.sweep()
+    team.agent.edit(first, target_branch="attic")
+
+    team.guard(night.batch, writes=None)
+
+    assert night.members == [2, 3]

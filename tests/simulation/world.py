@@ -267,10 +267,11 @@ class World:
         return self._pushes[1]
 
     def _read_pushes(self):
-        found = []
+        found, first_pushers = [], {}
         for event in self.project.events:
             branch, after = self._in_bulk.get(event.id) or (event.data["ref"], event.data["commit_to"])
-            by_guard = event.author in self.heal_bots and not branch.startswith("mergeguard")
+            is_guards_branch = first_pushers.setdefault(branch, event.author) in self.heal_bots
+            by_guard = event.author in self.heal_bots and not is_guards_branch
             is_rebase, on_record = by_guard or event.id in self._rebased, event.visible and event.data["ref"]
             found.append(Push(branch, event.author, event.created_at, after, is_rebase, bool(on_record)))
         return found
