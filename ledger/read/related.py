@@ -356,7 +356,8 @@ def _earlier_versions(state: ProjectState, mr: MergeRequest, old: Work | None) -
     spans = {sha: _span(state, structs.replace(mr, sha=sha)) for sha in replaced}
     state.mirror.prefetch_trees(*(side for span in spans.values() for side in span or ()))
     for sha, span in spans.items():
-        state.backlog.add(span or sha, replaced[sha])
+        # The checkpoint may not keep a closed one, which is read again for as long as it is listed.
+        state.backlog.add(span or sha, mr.updated_at if mr.state == "closed" else replaced[sha])
     return (*kept, *(Version(sha, replaced[sha], _patch(state, span)) for sha, span in spans.items()))
 
 

@@ -60,14 +60,14 @@ class _Job:
             return self._visit_until_settled(state, iids)
 
     def _visit_until_settled(self, state: ProjectState, iids: set[int] | None) -> set[int]:
-        """An issue that closes late in a visit makes room for one that the cap held back before."""
+        """An issue that ends late in a visit makes room for one that the cap held back before."""
         path = state.project.path_with_namespace
         seen = len(self.written[path])
         again = self._visit_once(state, iids)
         written = self.written[path][seen:]
         waiting = (each for found in self.unwritten[path].values() for each in found)
         was_held_back = any(each["action"] == "held_back" for each in (*written, *waiting))
-        if was_held_back and any(each["action"] == "close" for each in written):
+        if was_held_back and any(each["action"] in ("close", "resolve") for each in written):
             return self._visit_once(state.fresh(), iids)
         return again
 

@@ -190,3 +190,30 @@ def test_a_take_over_is_told_to_the_pusher_or_else_to_the_owners(team, pusher):
     team.guard(mr, writes=["taken_over"])
 
     assert team.notes(mr, "taken_over")[0].mentions == ["maintainer" if user.bot else "developer"]
+
+
+def test_the_versions_of_one_that_was_just_closed_do_not_make_each_run_write_a_checkpoint(team):
+    dropped, waiting = team.agent_opens(), team.agent_opens(jobs=[failing()])
+    for _ in range(9):
+        team.agent_pushes(dropped)
+    team.agent.close(dropped)
+    team.guard(waiting, writes=None)
+    seen = len(team.gitlab.requests)
+
+    team.guard(waiting)
+
+    assert {each.method for each in team.gitlab.requests[seen:]} == {"GET"}
+
+
+def test_an_incident_that_an_agent_closed_makes_room_in_the_run_that_resolves_it(team):
+    team.set_policy(max_open_issues=1, merge_request_failures="issue")
+    team.break_main()
+    team.wait(hours=1)
+    team.heal(writes=None)
+    team.agent.close(team.project.issues[1])
+    team.person.push("main", {"app.py": "def total(prices):\n    return sum(prices)\n"})
+    mr = team.agent_opens(jobs=[failing()])
+
+    team.heal(writes=None)
+
+    assert team.project.issues[2].title == f"Fix the failure of {mr.reference}"

@@ -105,8 +105,8 @@ def _revert(it):
         for before in befores
     ):
         yield "it is not exactly the revert"
-    live = latest_result_on_main(it.world, "e2e_live")
-    if live.status != "failed" or live.pipeline.sha != it.tip:
+    results = (latest_result_on_main(it.world, name) for name in ("test", "e2e_live"))
+    if not any(job and job.status == "failed" and job.pipeline.sha == it.tip for job in results):
         yield "the revert is not needed"
 
 
