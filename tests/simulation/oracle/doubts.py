@@ -18,7 +18,6 @@ def doubts(world, mr):
     quiet = timedelta(minutes=it.policy["quiet_minutes"])
     by_hand = [each for each in it.pipelines if each.source == "web"]
     kept = it.answers_since(it.touched_at)
-    on_main = {commit.sha for commit in it.git.commits(world.project.head(), it.tip)}
     found = {
         "a push event is late or names no branch": not all(push.is_on_record for push in it.all_pushes),
         "a person holds the queue": held_batches(world),
@@ -39,11 +38,10 @@ def doubts(world, mr):
         "it repairs an incident that was closed long ago": any(
             end < world.now for issue in it.repairs for end in end_by_closing(world, issue)
         ),
-        "a rebase brought commits in that its new target lacks": any(
+        "somebody else rebased it onto an earlier target": any(
             push.is_rebase and push.user not in world.agents and push.at < it.retargeted_at
             for push in it.pushes
-        )
-        and any(commit.sha in on_main for commit in it.commits),
+        ),
         "GitLab lags": world.lags,
         "it is the guard's revert": it.is_revert,
         "it was a draft, and was pushed lately": it.story.was_a_draft and world.now < it.touched_at + quiet,
