@@ -61,7 +61,8 @@ def test_anything_else_says_more(body):
 )
 def test_a_command_in_each_form_of_address(address):
     assert said(f"{address} Resume.") == Comment(resumes=True)
-    assert said(f"{address} hold until Monday") == Comment(holds=True)
+    hold = said(f"{address} hold until Monday")
+    assert (hold.holds, hold.unclear, hold.says_more) == (True, False, False)
     assert said(f"> It is held\n\nLGTM\n{address} keep Left-Pad") == Comment(answers=("left-pad",))
 
 
