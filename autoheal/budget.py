@@ -10,7 +10,7 @@ from forge import markdown as md
 from forge.facts import Issue, Note
 from forge.reader import ProjectReader
 from ledger.attempts import Attempts, attempts_in
-from ledger.incidents import LABEL, Urgency, urgency
+from ledger.incidents import LABEL, TASK_LABEL, Urgency, urgency
 from ledger.markers import Notice, Requested, StandsFor, described, recorded
 from ledger.read.project import ProjectState
 from rules.errors import DocumentError
@@ -18,6 +18,7 @@ from rules.policy import Mode
 from rules.text import counted, quoted
 
 _DAY = timedelta(days=1)
+_OWN_LABELS = {LABEL, TASK_LABEL}
 _DAILY_CAP = "daily_cap"
 _ISSUE_CAP = "issue_cap"
 _SET_ASIDE = "set_aside"
@@ -116,8 +117,11 @@ class Budget:
         """The last day's notes. Empty, to save calls, if the lists show too few to reach the cap."""
         state, since = self.state, self.state.now() - _DAY
         mrs = state.reader.merge_requests("all", updated_after=since.isoformat())
+        # The label finds an issue that a replaced account filed, on which this one goes on asking.
         issues = [
-            issue for author in state.issue_authors for issue in state.reader.issues(since, author_id=author)
+            each
+            for each in (state.reader.issues(since) if state.project.issues_enabled else ())
+            if each.author.id in state.issue_authors or not _OWN_LABELS.isdisjoint(each.labels)
         ]
         if sum(mr.user_notes_count for mr in mrs) + sum(each.user_notes_count for each in issues) < at_least:
             return []

@@ -15,6 +15,7 @@ from ledger.pushes import Authorship
 from rules.policy import Policy
 
 LABEL = "mergeguard-autoheal"
+TASK_LABEL = "mergeguard-task"
 SET_ASIDE_LABEL = "mergeguard-set-aside"
 
 

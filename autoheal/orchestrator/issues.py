@@ -10,10 +10,10 @@ from autoheal.follow_up import Conversation
 from forge.facts import Issue, MergeRequest, Note
 from forge.system_notes import former_title
 from ledger.attempts import attempts_in
+from ledger.incidents import TASK_LABEL
 from ledger.markers import Filed, recorded
 from ledger.read.project import ProjectState
 
-LABEL = "mergeguard-task"
 _TITLE = re.compile(r"Task ([A-Za-z0-9._-]{1,64}): ")
 
 
@@ -37,7 +37,7 @@ def filings(state: ProjectState, keys: Collection[str], *, thorough: bool) -> di
     # The label finds those of a replaced heal account.
     labelled = (
         each
-        for each in state.reader.issues(labels=LABEL, state="all")
+        for each in state.reader.issues(labels=TASK_LABEL, state="all")
         if each.author.id not in state.accounts.agents
     )
     for issue in {each.iid: each for each in chain(*own, labelled)}.values():

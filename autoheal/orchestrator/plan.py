@@ -9,8 +9,9 @@ from autoheal import texts
 from autoheal.actions import Action, FixRequest, Idle, OpenIssue, Place, PostNote, SetState
 from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_over, take_over
 from autoheal.orchestrator import wording
-from autoheal.orchestrator.issues import LABEL, TaskIssue
+from autoheal.orchestrator.issues import TaskIssue
 from autoheal.orchestrator.read import Queue
+from ledger.incidents import TASK_LABEL
 from ledger.markers import Filed, Notice, Requested, Why
 from rules.policy import Policy
 from rules.tasks import Owner, Task, TaskStatus
@@ -125,7 +126,7 @@ def _file(task: Task, queue: Queue) -> OpenIssue:
         title=f"Task {task.id}: {task.title}",
         description=wording.brief(task, queue.tasks.paths[task.key]),
         marker=Filed(task=task.key),
-        labels=(LABEL,),
+        labels=(TASK_LABEL,),
     )
 
 

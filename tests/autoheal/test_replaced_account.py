@@ -45,6 +45,22 @@ def test_attempts_keep_their_count_and_no_request_is_repeated(team):
     assert "attempt 2 of 2" in team.notes(mr, "requested")[2].body
 
 
+def test_a_request_on_the_old_accounts_issue_counts_towards_the_day(team):
+    team.set_policy(merge_request_failures="issue", max_requests_per_day=1, answer_minutes=10_000)
+    first = team.agent_opens(jobs=[failing()])
+    team.heal(writes=["issue", "requested", "requested", "assign"])
+    replace_heal_account(team)
+    team.wait(hours=25)
+
+    team.agent_pushes(first, jobs=[failing()])
+    team.agent_opens(jobs=[failing()])
+    team.heal(writes=["requested", "requested", "issue", "notice"])
+    asked = (note for issue in team.project.issues.values() for note in issue.notes)
+    assert (
+        sum(note.author is team.heal_bot and team.agent.user.username in note.mentions for note in asked) == 1
+    )
+
+
 def test_an_incident_is_taken_over_and_its_repair_passes_the_freeze(team):
     team.break_main()
     team.heal(writes=INCIDENT)
