@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from forge import facts
@@ -17,6 +17,13 @@ from rules.text import one_line, quoted, shortened
 T = TypeVar("T")
 Noteable = Literal["merge_requests", "issues"]
 _LONGEST_TITLE = 255
+
+
+class CommitMessages(NamedTuple):
+    """None leaves one to GitLab."""
+
+    merge: str | None = None
+    squash: str | None = None
 
 
 class _Writer:
@@ -68,11 +75,11 @@ class MergeWriter(_Writer):
     def resolve_thread(self, iid: int, thread_id: str) -> None:
         self._write("PUT", f"merge_requests/{iid}/discussions/{thread_id}", object, resolved=True)
 
-    def merge(self, iid: int, sha: str, *, squash: bool, message: str | None = None) -> facts.MergeRequest:
+    def merge(self, iid: int, sha: str, *, squash: bool, messages: CommitMessages) -> facts.MergeRequest:
         """Never auto-merge: GitLab would carry that out later, whatever has changed since."""
-        messages = {"merge_commit_message": message, "squash_commit_message": message}
+        wording = {"merge_commit_message": messages.merge, "squash_commit_message": messages.squash}
         path = f"merge_requests/{iid}/merge"
-        return self._write("PUT", path, facts.MergeRequest, ONCE, sha=sha, squash=squash, **messages)
+        return self._write("PUT", path, facts.MergeRequest, ONCE, sha=sha, squash=squash, **wording)
 
     def comment_on_commit(self, sha: str, body: Markdown, replacing: facts.Discussion | None) -> None:
         path = f"repository/commits/{sha}/discussions"

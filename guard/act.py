@@ -226,6 +226,9 @@ class Actor:
     def _merge(self) -> None:
         snapshot, state = self.reading.snapshot, self.reading.state
         mr, project, landing = snapshot.mr, state.project, known(snapshot.landing)
+        wording = messages.commit_messages(
+            mr, project, state.closed_by(mr), commits_skip_ci=landing.commits_skip_ci
+        )
         # `sha` on the merge call guards only the head that GitLab knows of. The policy is on the default branch.
         tips = {
             name: state.tips.get(name) for name in (state.default_branch, mr.target_branch, mr.source_branch)
@@ -241,8 +244,7 @@ class Actor:
             if project.merge_trains_enabled:
                 self._writer.add_to_train(mr.iid, snapshot.head, squash=squash)
             else:
-                message = messages.message_that_runs_ci(mr, project, commits_skip_ci=landing.commits_skip_ci)
-                answer = self._writer.merge(mr.iid, snapshot.head, squash=squash, message=message)
+                answer = self._writer.merge(mr.iid, snapshot.head, squash=squash, messages=wording)
         except GitLabError as error:
             failure = error
         if failure and failure.status == 429 and snapshot.acted.readings <= 1 + _MOST_RESTARTS_AFTER_A_WAIT:

@@ -1,8 +1,10 @@
 """The title and the commit message with which a merge request lands."""
 
 import re
+from collections.abc import Iterable
 
-from forge.facts import MergeRequest, Project
+from forge.facts import Issue, MergeRequest, Project
+from forge.writers import CommitMessages
 
 _DRAFT_PREFIXES = re.compile(r"^(?:\s*(?:\[draft\]|\(draft\)|draft:))+\s*", re.IGNORECASE)
 _SKIP_CI = re.compile(r"\[(ci[ _-]skip|skip[ _-]ci)\]", re.IGNORECASE)
@@ -27,10 +29,24 @@ def is_squashed(mr: MergeRequest, project: Project) -> bool:
     return option == "always" or (option != "never" and (mr.squash_on_merge or mr.squash))
 
 
-def message_that_runs_ci(mr: MergeRequest, project: Project, *, commits_skip_ci: bool) -> str | None:
-    """None where GitLab's own will do. A project's templates can put any of these texts into that."""
-    templates = (project.merge_commit_template, project.squash_commit_template)
-    if not (commits_skip_ci or skips_ci(mr.title, mr.description, *templates)):
-        return None
+def commit_messages(
+    mr: MergeRequest, project: Project, closes: Iterable[Issue], *, commits_skip_ci: bool
+) -> CommitMessages:
+    """In GitLab's default wording, from the title that was judged: GitLab would take that of the last instant.
+
+    A project's own template is left to GitLab, unless it could put `[skip ci]` into the message.
+    """
+    merge_template, squash_template = project.merge_commit_template, project.squash_commit_template
+    is_safe = not (commits_skip_ci or skips_ci(mr.title, mr.description, merge_template, squash_template))
     title = _SKIP_CI.sub(r"(\1)", without_draft_prefix(mr))
-    return f"{title}\n\nSee merge request {project.path_with_namespace}!{mr.iid}"
+    issues = ", ".join(f"#{each.iid}" for each in closes if each.project_id == project.id)
+    paragraphs = (
+        f"Merge branch '{mr.source_branch}' into '{mr.target_branch}'",
+        title,
+        issues and f"Closes {issues}",
+        f"See merge request {project.path_with_namespace}!{mr.iid}",
+    )
+    return CommitMessages(
+        merge=None if merge_template and is_safe else "\n\n".join(filter(None, paragraphs)),
+        squash=None if squash_template and is_safe else title,
+    )

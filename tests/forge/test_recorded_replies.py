@@ -9,7 +9,7 @@ from forge.connection import Connection
 from forge.errors import GitLabError, TokenRejected
 from forge.reader import ProjectReader, Server
 from forge.transport import Transport
-from forge.writers import HealWriter, MergeWriter
+from forge.writers import CommitMessages, HealWriter, MergeWriter
 
 AS_IT_IS, AS_A_LIST, FIRST_ITEM = (lambda data: data), (lambda data: [data]), (lambda data: data[0])
 NOTE = markdown.own("text")
@@ -39,7 +39,7 @@ CALLS = [
     (
         "merge-request-merged",
         AS_IT_IS,
-        lambda on: on.merger.merge(1, "a", squash=False).merger_id,
+        lambda on: on.merger.merge(1, "a", squash=False, messages=CommitMessages()).merger_id,
         lambda data: 551273,
     ),
     ("merge-request-a", AS_IT_IS, lambda on: on.merger.update(1, title="a").is_draft, lambda data: False),

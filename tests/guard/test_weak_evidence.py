@@ -51,6 +51,21 @@ def test_the_default_branchs_pipeline_runs_whatever_the_title_says(team, marker,
     assert (newest.ref, newest.sha, newest.status) == ("main", team.project.head("main"), "success")
 
 
+@pytest.mark.parametrize(("method", "squash"), [("merge", "never"), ("ff", "always")])
+def test_the_title_that_was_judged_lands_and_not_that_of_the_last_instant(team, method, squash):
+    team.project.merge_method, team.project.squash_option = method, squash
+    issue = team.person.open_issue("We need a")
+    mr = team.agent_opens(title="Add a", branch="a", description=f"Closes {issue.reference}")
+    team.gitlab.before("PUT", "/merge$", lambda: team.agent.edit(mr, title="Add b [skip ci]"))
+
+    assert team.guard(mr, writes=MERGE_READY).only["merged"]
+
+    message = team.project.repository.objects.commit(team.project.head("main")).message.strip()
+    whole = f"Merge branch 'a' into 'main'\n\nAdd a\n\nCloses #1\n\nSee merge request {team.project.path}!1"
+    assert message == (whole if method == "merge" else "Add a")
+    assert team.project.pipelines[-1].status == "success"
+
+
 def test_a_fast_forward_to_a_commit_that_skips_ci_goes_back(team):
     team.project.merge_method = "ff"
     mr = team.agent_opens(jobs=[])
