@@ -93,7 +93,9 @@ def _of_reviewers(
             continue
         was_asked = any(each.asked_at for each in own)
         responded = {*decision.record.acknowledged, *replies.replied_to(snapshot)}
-        if snapshot.attempts.hand_over(snapshot.head) if was_asked else any(n.id in responded for n in notes):
+        # A response stands for the call only if somebody who can lift the stop has a part in it.
+        has_response = any(voices) and any(note.id in responded for note in notes)
+        if snapshot.attempts.hand_over(snapshot.head) if was_asked else has_response:
             continue
         calls = standing_calls(snapshot.notes, accounts, cause, talk.CODES)
         if calls and not _has_news(name, own, calls[-1].note, snapshot):

@@ -125,7 +125,7 @@ class TestCommands:
     def test_hold_and_resume_each_get_one_reaction(self, team, address):
         mr = team.agent_opens()
         hold = team.join("reporter", 20).comment(mr, f"{address} hold until the demo is over")
-        judged = team.guard(mr, writes=["react", *VERDICT])
+        judged = team.guard(mr, writes=["react", *HOLD])
         assert (judged.outcome, judged.messages) == (("hold", "stop.comment"), "`reporter` put it on hold.")
         seen = len(team.gitlab.requests)
         team.guard()
@@ -168,6 +168,14 @@ class TestCommands:
         note = team.join("reporter", 20).comment(mr, "mergeguard resume")
         assert team.guard(mr, writes=REPLY).outcome == ("hold", "stop.comment")
         assert "at least the developer role" in last_reply(team, mr) and not note.awards
+
+    @pytest.mark.parametrize("words", ["mergeguard keep left-pad", "mergeguard hold", "mergeguard hodl"])
+    def test_a_stop_that_its_author_cannot_lift_is_told_to_somebody_who_can(self, team, words):
+        mr = team.agent_opens()
+        team.join("reporter", 20).comment(mr, words)
+        assert team.guard(mr, writes=None).outcome == ("hold", "stop.comment")
+        assert [note.mentions for note in team.notes(mr, "called")] == [["maintainer"]]
+        team.guard(mr)
 
     def test_resuming_says_what_is_left(self, team):
         mr = team.agent_opens()
