@@ -64,14 +64,15 @@ def is_duplicate_of(it, merged):
 
 def kin(it):
     """All that may be taken for the same work, also by an earlier head or by part of a patch."""
-    own = {push.after for push in it.pushes} | {commit.sha for commit in it.commits}
+    unmerged = {commit.sha for commit in it.commits}
+    own = unmerged | {push.after for push in it.pushes}
     lines = patch(it.world, it.mr)
     return [
         other
         for other in _others(it)
         if any(_ties(it, other))
         or other.source_branch == it.mr.source_branch
-        or (not other.merged and own & other.seen_commits)
+        or (unmerged if other.merged else own) & other.seen_commits
         or (it.world.stories[other].others_had_a_say and lines & patch(it.world, other))
         or any(lines & patch(it.world, other, head) for head in it.world.stories[other].stopped_heads)
     ]
