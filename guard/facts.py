@@ -114,13 +114,20 @@ def _merges(source: Source, snapshot: Snapshot) -> Merges:
     if anchor and tip and anchor.sha != tip and state.mirror.obtain(anchor.sha):
         unverified = set(state.mirror.graph([tip], anchor.sha))
         listed = state.updated_since(min(yesterday, (anchor.created_at or yesterday) - timedelta(hours=1)))
-    own = [mr for mr in listed if mr.state == "merged" and mr.merger_id in state.mergers]
+    own = [mr for mr in listed if mr.state == "merged" and _is_guards_merge(state, mr)]
     return Merges(
         today=sum(mr.merged_at is None or mr.merged_at > yesterday for mr in own),
         since_green=_steps(state, snapshot, [mr for mr in own if mr.landed_sha in unverified]),
         under_way=tuple(
             mr.iid for mr in listed if mr.state == "locked" and mr.target_branch == snapshot.mr.target_branch
         ),
+    )
+
+
+def _is_guards_merge(state: ProjectState, mr: MergeRequest) -> bool:
+    """The label finds those of a replaced account. In `advise` mode a person merges what carries it."""
+    return mr.merger_id in state.mergers or (
+        state.is_labelled(mr, Verdict.MERGE) and not state.is_human(mr.merge_user or mr.merged_by)
     )
 
 

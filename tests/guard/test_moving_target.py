@@ -1,5 +1,7 @@
+import pytest
+
 from sandbox import Job
-from tests.support.team import HOLD, MERGE, VERDICT, failing
+from tests.support.team import HOLD, MERGE, MERGE_READY, VERDICT, failing
 
 REBASE = ["rebase", *VERDICT]
 
@@ -114,6 +116,21 @@ def test_merges_in_a_day_have_a_cap(team):
     )
     team.wait(hours=25)
     assert team.guard(writes=MERGE).only["merged"]
+
+
+@pytest.mark.parametrize(("by", "outcome"), [("merge_bot", "caps.merges_today"), ("person", "merge")])
+def test_the_days_cap_counts_a_replaced_accounts_merges_and_not_a_persons(team, by, outcome):
+    team.set_policy(max_merges_per_day=1)
+    first, second = team.agent_opens(title="Add a"), team.agent_opens()
+    if by == "person":
+        team.person.label(first, "mergeguard::merge")
+        team.person.merge(first)
+    else:
+        team.guard(first, writes=MERGE_READY)
+    team.project.remove_member(team.merge_bot)
+    team.merge_bot = team.join("new-merge-bot", 40, bot=True).user
+
+    assert team.guard(second, writes=None).outcome[-1] == outcome
 
 
 def test_merges_since_the_last_green_default_branch_have_a_cap(team):
