@@ -1,5 +1,6 @@
 """Where one merge request stands in the queue, and in a stack."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from guard.snapshot import Parent, Place, Snapshot
@@ -13,8 +14,8 @@ from ledger.read.project import ProjectState
 class Findings:
     """What the queue has established in this run. A later run establishes it anew."""
 
-    cleared: set[str] = field(default_factory=set)
-    """Batches, by commit, that have passed and whose members have all been judged again."""
+    cleared: dict[str, Callable[[ProjectState], bool]] = field(default_factory=dict)
+    """Batches, by commit, whose members have all been judged again. Each reads whether it still passes."""
     blamed: dict[int, Blame] = field(default_factory=dict)
 
 
@@ -31,8 +32,8 @@ def read_place(source: Source, snapshot: Snapshot) -> Place:
     own = next((each for each in batch.members if (each.iid, each.head) == (mr.iid, mr.sha)), None)
     if own is None:
         return Place(batch_is_running=True, blame=blame)
-    is_next = False
-    if batch.commit in findings(state).cleared and not is_held(state, draft):
+    is_next, still_passes = False, findings(state).cleared.get(batch.commit)
+    if still_passes and not is_held(state, draft) and still_passes(state):
         tip, tree_of = state.tips[mr.target_branch], state.mirror.tree_of
         diff, conflicts = source.change(snapshot)
         merged = diff and not conflicts and (tree_of(own.head) if diff.head.id == own.head else diff.head.id)

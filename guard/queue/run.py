@@ -86,7 +86,7 @@ class MergeQueue:
         running = self._read(draft, batch)
         step = next_step(running, self._state.policy, self._state.now())
         if isinstance(step, Land):
-            step = self._land(batch, step)
+            step = self._land(draft, batch, step)
         if isinstance(step, Explain):
             if step.waits_for == HELD:
                 self._say(draft, notes.held_note())
@@ -121,19 +121,24 @@ class MergeQueue:
             left=left,
             is_held=is_held(state, draft),
             repair_waits=any(self._is_repair(iid) for iid in queued),
-            result=read_result(state, draft, batch, self.diagnose)
-            if is_intact
-            else BatchResult(BatchStatus.RUNNING),
+            result=self._result(state, draft, batch) if is_intact else BatchResult(BatchStatus.RUNNING),
         )
 
-    def _land(self, batch: Batch, step: Land) -> End | Explain | None:
+    def _result(self, state: ProjectState, draft: Draft, batch: Batch) -> BatchResult:
+        return state.once(("result", batch.commit), lambda: read_result(state, draft, batch, self.diagnose))
+
+    def _land(self, draft: Draft, batch: Batch, step: Land) -> End | Explain | None:
         """The steps in between were not tested, so none merges unless all still may."""
         decisions = {member.iid: self._decision(member) for member in step.members}
         if others := [iid for iid, each in decisions.items() if each is None or not _is_candidate(each)]:
             self._judge_afresh(others)
             return End(Ending.MEMBER_LEFT) if any(map(_has_left, decisions.values())) else None
+
+        def still_passes(state: ProjectState) -> bool:
+            return self._result(state, draft, batch).status is BatchStatus.PASSED
+
         cleared = findings(self._state).cleared
-        cleared.add(batch.commit)
+        cleared[batch.commit] = still_passes
         try:
             for member in step.members:
                 judgement = self.judge(member.iid)
@@ -141,12 +146,14 @@ class MergeQueue:
                     return None
                 if not judgement.merged and self._is_held_by_now(batch):
                     return Explain(HELD)
+                if not (judgement.merged or still_passes(self._state)):
+                    return None
                 if not judgement.merged:
                     return End(
                         Ending.TARGET_MOVED if _is_candidate(judgement.decision) else Ending.MEMBER_LEFT
                     )
         finally:
-            cleared.discard(batch.commit)
+            del cleared[batch.commit]
         return End(Ending.LANDED)
 
     def _is_held_by_now(self, batch: Batch) -> bool:

@@ -1,4 +1,4 @@
-"""A person's stop on the draft of a batch."""
+"""A person's stop on the draft of a batch, and what else can come while it lands."""
 
 import pytest
 
@@ -51,3 +51,21 @@ def test_a_stop_on_the_draft_while_its_batch_lands_keeps_the_rest_from_merging(t
     )
     night.sweep()
     assert [mr.state for mr in mrs] == ["merged"] * 3
+
+
+@pytest.mark.parametrize(("before", "landed"), [(r"/merge_requests/1$", 0), (r"/merge$", 1)])
+def test_a_job_of_the_batch_that_is_retried_while_it_lands_has_to_pass_again(team, night, before, landed):
+    mrs = night.opens(None, None, None)
+    night.sweep()
+    draft = night.batch
+    night.end_pipeline()
+
+    def retry():
+        team.person.retry(draft.pipelines[-1].job("test")).status = "running"
+
+    team.gitlab.before("PUT", before, retry)
+    night.sweep()
+
+    assert (sum(mr.merged for mr in mrs), night.batch) == (landed, draft)
+    night.finish()
+    assert all(mr.merged for mr in mrs)
