@@ -189,7 +189,11 @@ def _matches(state: ProjectState, mr: MergeRequest, work: Authorship, change: Di
         has_landed = other.state in ("merged", "reverted")
         # An older one can have moved on since this one was branched from it.
         has_forked = other.sha in sharing and other.iid < mr.iid and _has_forked(state, mr, other, parents)
-        is_under = (other.sha in heads or has_forked) and not has_landed
+        # Two branches that were cut from one tip have had the same head, and share no work.
+        has_its_head = other.sha in work.commits or (
+            other.sha in heads and not _is_on_its_target(state, other, other.sha)
+        )
+        is_under = (has_its_head or has_forked) and not has_landed
         shared = patch.intersection(other.patch)
         is_alike = bool(shared) and (
             shared == set(other.patch)
@@ -218,10 +222,15 @@ def _matches(state: ProjectState, mr: MergeRequest, work: Authorship, change: Di
 
 def _has_forked(state: ProjectState, mr: MergeRequest, other: Work, parents: list[Work]) -> bool:
     """Not if all that the two share is an older one's, or has landed on the other's target."""
-    fork, target = state.mirror.merge_base(other.sha, mr.sha or ""), state.tips.get(other.target)
-    if fork and target and state.mirror.contains(target, fork):
+    fork = state.mirror.merge_base(other.sha, mr.sha or "")
+    if fork and _is_on_its_target(state, other, fork):
         return False
     return fork != mr.sha and not any(each.sha == fork and each.iid < other.iid for each in parents)
+
+
+def _is_on_its_target(state: ProjectState, work: Work, commit: str) -> bool:
+    tip = state.tips.get(work.target)
+    return tip is not None and state.mirror.contains(tip, commit)
 
 
 def _was_folded_in(state: ProjectState, work: Work, commits: Set[str | None] | None) -> bool:

@@ -217,3 +217,14 @@ def test_an_incident_that_an_agent_closed_makes_room_in_the_run_that_resolves_it
     team.heal(writes=None)
 
     assert team.project.issues[2].title == f"Fix the failure of {mr.reference}"
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_merge_request_with_no_commit_yet_is_not_under_a_branch_from_the_same_tip(team, is_closed):
+    for branch in ("placeholder", "work"):
+        team.agent.push(branch, start="main")
+    placeholder = team.agent.open_merge_request("placeholder", "Draft: Starting on it")
+    if is_closed:
+        team.person.close(placeholder)
+
+    assert team.guard(team.agent_opens(branch="work"), writes=None).outcome == ("merge",)
