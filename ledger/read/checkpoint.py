@@ -7,7 +7,8 @@ from ledger.incidents import freezing_jobs
 from ledger.pushes import Authorship, Push, Whose, is_unbroken
 from ledger.read.freezes import label_ids, read_freezes
 from ledger.read.project import ProjectState
-from ledger.read.related import known_work, what_stopped
+from ledger.read.related import what_stopped
+from ledger.read.work import known_work
 from ledger.trials import LABEL
 
 _READS_WORTH_A_WRITE = 8

@@ -1,6 +1,6 @@
 """Finds other merge requests of the same work: with its commits, with its patch, or for its issue."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from datetime import datetime
 from functools import cache, partial
 from itertools import takewhile
@@ -14,21 +14,17 @@ from forge.reverting import undone
 from forge.system_notes import EDITS, Did, did
 from ledger.accounts import Accounts
 from ledger.attempts import attempts_in
-from ledger.checkpoint import Version, Work
+from ledger.checkpoint import Work
 from ledger.comments import comment_in
 from ledger.markers import Judged, ends_in_marker, latest
-from ledger.pushes import Authorship, Push
+from ledger.pushes import Authorship
 from ledger.read.holds import standing_holds
 from ledger.read.live import tip_before
 from ledger.read.project import ProjectState
-from rules.batches import is_batch_branch
-from rules.reverts import incident_of
+from ledger.read.work import as_work, is_agents, known_work, patch_between, span_of
 from rules.words import Verdict
 
 DUPLICATE = "mr.duplicate"
-_MOST_MERGED = 100
-"""A merge that was taken back without git's usual message is recognised among this many."""
-_MOST_OLD_REVERTS = 200
 _SAME_ISSUE = ("issue",)
 """Stands for the patch of a merge request that was found by its issue."""
 _STOPPING_NOTES = (Did.DRAFT, Did.REQUEST_CHANGES)
@@ -99,11 +95,10 @@ def what_stopped(
 ) -> Related:
     notes = state.reader.merge_request_notes(mr.iid)
     acts = [(event.user, event.created_at) for event in standing_holds(state, mr.iid)]
-    verdict = latest(notes, Judged, state.accounts)
-    # Whoever closes a duplicate chooses the first, and says nothing against it.
-    if not (besides and besides.iid < mr.iid and verdict and DUPLICATE in _codes(verdict.marker)):
-        acts += [(note.author, note.created_at) for note in notes if _says_no(note, state.accounts)]
-        acts += _closings(state, mr)
+    said = [(note.author, note.created_at) for note in notes if _says_no(note, state.accounts)]
+    # Whoever closes what the guard has named a duplicate chooses the first, and says nothing against it.
+    named = _named_a_duplicate(notes, state.accounts) if besides and besides.iid < mr.iid else None
+    acts += [(user, at) for user, at in (*said, *_closings(state, mr)) if named is None or at < named]
     moments = (at for user, at in acts if not (before and at > before) and not state.is_known_machine(user))
     return Related(
         iid=mr.iid,
@@ -111,11 +106,6 @@ def what_stopped(
         stopped_at=max(moments, default=None),
         handed_over=not before and attempts_in(notes, state.accounts).hand_over(None) is not None,
     )
-
-
-def known_work(state: ProjectState) -> list[Work]:
-    """Agents' open, stopped and lately merged merge requests, and every revert."""
-    return state.once("work", lambda: [*_of_merge_requests(state), *_of_reverts(state)])
 
 
 def _closings(state: ProjectState, mr: MergeRequest) -> list[tuple[User | None, datetime]]:
@@ -143,7 +133,9 @@ def _dropped_by(state: ProjectState, mr: MergeRequest, work: Authorship) -> Iter
             ended = other.merged_at or state.now()
             if other.sha != push.after and other.iid < mr.iid and push.at <= ended and not other.is_fork:
                 earlier = structs.replace(mr, sha=push.after)
-                if set(_patch(state, _span(state, earlier))) - set(_patch(state, _span(state, other))):
+                if set(patch_between(state, span_of(state, earlier))) - set(
+                    patch_between(state, span_of(state, other))
+                ):
                     yield other
 
 
@@ -166,16 +158,18 @@ def _says_no(note: Note, accounts: Accounts) -> bool:
     )
 
 
-def _codes(record: Judged) -> set[str]:
-    return {code for each in record.verdicts for code in each.codes}
+def _named_a_duplicate(notes: Sequence[Note], accounts: Accounts) -> datetime | None:
+    found = latest(notes, Judged, accounts)
+    verdicts = found.marker.verdicts if found else ()
+    return min((each.at for each in verdicts if DUPLICATE in each.codes), default=None)
 
 
 def _matches(state: ProjectState, mr: MergeRequest, work: Authorship, change: Diff | None) -> list[_Match]:
     heads = work.commits | _former_heads(state, work)
     sharing = {state.tips[name] for name in work.sharing}
-    patch = set(patch_of(change) if change else _patch(state, _span(state, mr)))
+    patch = set(patch_of(change) if change else patch_between(state, span_of(state, mr)))
     # A person's or a fork's merge request is known only by its commits.
-    listed = (_work(each) for each in state.unsettled_merge_requests if each.sha in heads)
+    listed = (as_work(each) for each in state.unsettled_merge_requests if each.sha in heads)
     found: dict[tuple[int, str], _Match] = {}
     # Two children of one parent are not alike for what they have from it.
     parents = [each for each in known_work(state) if each.sha in work.commits and each.iid != mr.iid]
@@ -247,12 +241,8 @@ def _for_its_issues(state: ProjectState, mr: MergeRequest) -> Iterator[Work]:
     for issue in issues:
         named = state.reader.once(("named", issue), partial(state.reader.related_merge_requests, issue))
         for other in (newer.get(each.iid, each) for each in named if each.iid != mr.iid):
-            if (
-                _is_agents(state, other)
-                and _was_for(state, other, issue)
-                and not _builds_on(state, other, mr)
-            ):
-                yield structs.replace(_work(other), patch=_SAME_ISSUE)
+            if is_agents(state, other) and _was_for(state, other, issue) and not _builds_on(state, other, mr):
+                yield structs.replace(as_work(other), patch=_SAME_ISSUE)
 
 
 def _was_for(state: ProjectState, mr: MergeRequest, issue: int) -> bool:
@@ -296,110 +286,3 @@ def _landed(state: ProjectState, mr: MergeRequest, match: _Match, change: Diff |
 def _merge_request(state: ProjectState, iid: int) -> MergeRequest:
     listed = next((each for each in state.unsettled_merge_requests if each.iid == iid), None)
     return listed or state.reader.merge_request(iid)
-
-
-def _work(mr: MergeRequest) -> Work:
-    state = "opened" if mr.state == "locked" else mr.state
-    return Work(iid=mr.iid, sha=mr.sha or "", state=state, target=mr.target_branch)
-
-
-def _is_agents(state: ProjectState, mr: MergeRequest) -> bool:
-    if mr.author.id in state.accounts.guard and (
-        is_batch_branch(mr.source_branch) or incident_of(mr.source_branch)
-    ):
-        return False
-    pushers = state.once("pushers", partial(_branches_of_agents, state))
-    return state.hints_at_agent(mr) or (mr.source_branch in pushers and not mr.is_fork)
-
-
-def _is_shed_batch(state: ProjectState, mr: MergeRequest) -> bool:
-    """An agent can close a batch's draft. A person's stop on that then passes to its members."""
-    closer = mr.closed_by if mr.state == "closed" and state.is_batch(mr) else None
-    return closer is not None and closer.id in state.accounts.agents
-
-
-def _branches_of_agents(state: ProjectState) -> set[str]:
-    pushes = state.push_log.of_agents_and_trials()
-    return {push.branch for push in pushes if push.user_id in state.accounts.agents}
-
-
-def _of_merge_requests(state: ProjectState) -> list[Work]:
-    known = state.checkpoint
-    works = {each.iid: each for each in (known.work if known else ()) if each.iid}
-    changed: dict[int, MergeRequest] = {}
-    for mr in state.unsettled_merge_requests:
-        old = works.get(mr.iid)
-        if known and mr.updated_at < known.at:
-            continue
-        if _is_shed_batch(state, mr):
-            works[mr.iid] = structs.replace(_work(mr), is_batch=True)
-        if state.is_batch(mr) or not (old or _is_agents(state, mr)):
-            continue
-        new = structs.replace(_work(mr), earlier=_earlier_versions(state, mr, old))
-        if not old or structs.replace(old, patch=()) != new:
-            works[mr.iid], changed[mr.iid] = new, mr
-    merged = sorted(iid for iid, each in works.items() if each.state == "merged")
-    for iid in merged[:-_MOST_MERGED]:
-        del works[iid]
-    state.mirror.obtain_all(mr.sha or "" for iid, mr in changed.items() if iid in works)
-    spans = {iid: _span(state, mr) for iid, mr in changed.items() if iid in works}
-    state.mirror.prefetch_trees(*(side for span in spans.values() for side in span or ()))
-    for iid, span in spans.items():
-        state.backlog.add(span or iid, changed[iid].updated_at)
-        works[iid] = structs.replace(works[iid], patch=_patch(state, span))
-    return list(works.values())
-
-
-def _earlier_versions(state: ProjectState, mr: MergeRequest, old: Work | None) -> tuple[Version, ...]:
-    """An agent can push something else over what a person has stopped, and bring that anew."""
-    if mr.state == "merged":
-        return ()
-    kept = old.earlier if old else ()
-    seen, end = (
-        max((each.until for each in kept), default=mr.created_at),
-        (mr.state == "closed" and mr.closed_at) or state.now(),
-    )
-    pushes = state.once("pushes by branch", partial(_pushes_by_branch, state)).get(mr.source_branch, ())
-    replaced = {push.before: push.at for push in pushes if push.before and seen < push.at <= end}
-    state.mirror.obtain_all(replaced)
-    spans = {sha: _span(state, structs.replace(mr, sha=sha)) for sha in replaced}
-    state.mirror.prefetch_trees(*(side for span in spans.values() for side in span or ()))
-    for sha, span in spans.items():
-        # The checkpoint may not keep a closed one, which is read again for as long as it is listed.
-        state.backlog.add(span or sha, mr.updated_at if mr.state == "closed" else replaced[sha])
-    return (*kept, *(Version(sha, replaced[sha], _patch(state, span)) for sha, span in spans.items()))
-
-
-def _pushes_by_branch(state: ProjectState) -> dict[str, list[Push]]:
-    found: dict[str, list[Push]] = {}
-    for push in sorted(state.push_log.of_agents_and_trials(), key=lambda push: push.id):
-        found.setdefault(push.branch, []).append(push)
-    return found
-
-
-def _of_reverts(state: ProjectState) -> list[Work]:
-    known, branch = state.checkpoint, state.default_branch
-    since = (
-        f"^{known.tip}" if known and state.mirror.obtain(known.tip) else f"--max-count={_MOST_OLD_REVERTS}"
-    )
-    works = {each.sha: each for each in (known.work if known else ()) if not each.iid}
-    spans = [span for span in state.mirror.reverts(state.tips[branch], since) if span[0] not in works]
-    state.mirror.prefetch_trees(*(side for span in spans for side in span))
-    for span in spans:
-        state.backlog.add(span)
-        works[span[0]] = Work(sha=span[0], state="reverted", target=branch, patch=_patch(state, span))
-    return list(works.values())
-
-
-def _span(state: ProjectState, mr: MergeRequest) -> tuple[str, str] | None:
-    """The two commits between which its change lies. None if the server no longer has them."""
-    if mr.state == "merged":
-        before = tip_before(state, mr)
-        return (before, mr.landed_sha) if before and mr.landed_sha else None
-    tip = state.tips.get(mr.target_branch) or state.tips[state.default_branch]
-    base = state.mirror.merge_base(tip, mr.sha) if mr.sha and state.mirror.obtain(mr.sha) else None
-    return (base, mr.sha) if base and mr.sha else None
-
-
-def _patch(state: ProjectState, span: tuple[str, str] | None) -> tuple[str, ...]:
-    return state.reader.once(("patch", span), lambda: patch_of(Diff(state.mirror, *span))) if span else ()

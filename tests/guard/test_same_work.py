@@ -227,6 +227,15 @@ def test_the_younger_of_two_is_named_a_duplicate_and_closing_it_does_not_stop_th
     assert team.guard(first, writes=MERGE).only["merged"]
 
 
+def test_an_objection_still_stops_the_first_when_the_younger_is_named_a_duplicate_afterwards(team):
+    first, second = team.agent_opens(PATCH), team.agent_opens(PATCH)
+    team.person.comment(second, "We do not want discounts.")
+    team.wait(minutes=1)
+
+    assert "mr.duplicate" in team.guard(second, writes=HOLD).outcome
+    assert team.guard(first, writes=HOLD).outcome == ("hold", "stop.predecessor")
+
+
 def test_of_two_for_one_issue_one_merges_at_most(team):
     closes = f"Closes {team.person.open_issue('Discounts').reference}"
     first, second = team.agent_opens(description=closes), team.agent_opens(description=closes)
