@@ -138,7 +138,7 @@ class Budget:
         notice, place = Notice(topic=_SET_ASIDE, key=action.key), lesser.place
         summary = f"Set aside at the cap on open issues, to make room for {quoted(action.title)}."
         if notice in self._said(place).notices:
-            return SetAside(summary=summary, place=place)
+            return SetAside(summary="Closed it.", place=place)
         text = md.text(f"{summary} It is reopened when there is room, if it still fails.")
         return PostNote(kind="notice", summary=summary, place=place, text=text, markers=(notice,))
 
