@@ -253,6 +253,9 @@ class Episode:
             return
         self.tally["run: repeated"] += 1
         writes = writes_among(Run(self, first.command, first.mr).go().writes)
+        if any(path.endswith("/retry") for path in paths):
+            # The retried job has a new result, which verdicts link to.
+            writes = [kind for kind in writes if kind != "judged"]
         # The checkpoint is due by how much a run has read, and the second has the first one's records to read.
         if writes and (writes != ["checkpoint"] or "checkpoint" in writes_among(first.writes)):
             raise Violation("a repeated run wrote", f"{first.command}: {writes}")
