@@ -39,6 +39,7 @@ class Project(Fact, frozen=True, kw_only=True):
     empty_repo: bool = False
     merge_requests_enabled: bool = True
     issues_enabled: bool = True
+    autoclose_referenced_issues: bool | None = None
     merge_commit_template: str | None = None
     squash_commit_template: str | None = None
     merge_method: str = "merge"

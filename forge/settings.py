@@ -45,7 +45,6 @@ class Settings(Project, frozen=True, kw_only=True):
     visibility: str | None = None
     public_jobs: bool | None = None
     auto_cancel_pending_pipelines: str | None = None
-    autoclose_referenced_issues: bool | None = None
     only_allow_merge_if_pipeline_succeeds: bool | None = None
     allow_merge_on_skipped_pipeline: bool | None = None
     ci_pipeline_variables_minimum_override_role: str | None = None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from forge.closing import is_listed_by_gitlab
 from forge.facts import Issue, MergeRequest, Project
 from forge.writers import CommitMessages
 
@@ -39,7 +40,8 @@ def commit_messages(
     merge_template, squash_template = project.merge_commit_template, project.squash_commit_template
     is_safe = not (commits_skip_ci or skips_ci(mr.title, mr.description, merge_template, squash_template))
     title = _SKIP_CI.sub(r"(\1)", without_draft_prefix(mr))
-    issues = ", ".join(f"#{each.iid}" for each in closes if each.project_id == project.id)
+    closed = closes if is_listed_by_gitlab(mr, project) else ()
+    issues = ", ".join(f"#{each.iid}" for each in closed if each.project_id == project.id)
     paragraphs = (
         f"Merge branch '{mr.source_branch}' into '{mr.target_branch}'",
         title,

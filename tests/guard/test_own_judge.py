@@ -96,5 +96,5 @@ def test_a_policy_switched_off_while_a_merge_into_another_branch_is_judged_stops
     team.set_policy(target_branches=["main", "release"])
     team.person.push("release", start="main")
     mr = team.agent_opens(target="release")
-    team.gitlab.before("GET", "/closes_issues$", lambda: team.set_policy(mode="advise"))
+    team.gitlab.before("GET", "/discussions$", lambda: team.set_policy(mode="advise"))
     assert not team.guard(mr, writes=None).only["merged"]

@@ -105,11 +105,12 @@ class PastReader(ProjectReader):
 
     def issues(self, updated_after: datetime | None = None, **filters: Any) -> list[facts.Issue]:
         state = filters.pop("state", "all")
+        found = super().issues(updated_after, state="all", **filters)
         then = (
             structs.replace(issue, state="opened", closed_at=None, closed_by=None)
             if self._is_later(issue.closed_at)
             else issue
-            for issue in super().issues(updated_after, state="all", **filters)
+            for issue in (map(self._labelled_then, found) if "iids" in filters else found)
             if issue.created_at <= self._moment
         )
         return [issue for issue in then if state in ("all", issue.state)]

@@ -116,7 +116,7 @@ CHECKS: dict[str, Callable[[Application], Iterator[Result]]] = {
         "autoclose_referenced_issues",
         True,
         "GitLab tells which issues a merge request closes.",
-        "GitLab does not tell which issues a merge request closes, so the guard cannot see what was asked for.",
+        "GitLab does not tell which issues a merge request closes, so the guard misses those that only a commit names.",
         '"Auto-close referenced issues on default branch" under Settings > Repository > Branch defaults',
     ),
     "settings.job_token_push": Switch(
