@@ -207,11 +207,8 @@ def _ask(case: MergeRequestCase, policy: Policy) -> list[Action]:
         return [Idle(summary="This agent is never asked; the verdict calls a person.", place=place)]
     if number > policy.max_fix_attempts or any(each.attempts.hand_over(None) for each in case.incidents):
         if not failed:
-            return [
-                Idle(
-                    summary="No attempt is left for the review; the verdict calls the reviewer.", place=place
-                )
-            ]
+            summary = "No attempt is left for the review; the verdict calls the reviewer."
+            return [Idle(kind="held_back", summary=summary, place=place)]
         return [
             hand_over(
                 place, Why.ATTEMPTS, case.head, policy, texts.attempts_used_up(policy, failed), evidence

@@ -172,3 +172,19 @@ def test_webhook_and_revert_go_ahead_when_gitlab_refuses_the_incident(team, chat
     team.heal(writes=["issue", *WEBHOOK, *REVERT], exit_code=2)
     team.heal(writes=["issue"], exit_code=2)
     assert (len(chat()), team.notes(mr, "reverted")[0].mentions) == (1, ["maintainer"])
+
+
+def test_a_repair_has_its_own_attempts_in_the_run_that_resolves_its_incident(team):
+    team.set_policy(max_fix_attempts=1)
+    team.break_main()
+    team.heal(writes=INCIDENT)
+    team.wait(minutes=1)
+    mr = team.agent_opens(description="Repairs #1")
+    team.person.start_thread(mr, "Please rename this")
+    team.guard(mr, writes=None)
+    main_runs(team, Job("test"))
+
+    team.heal(writes=None)
+
+    assert len(team.notes(mr, "requested")) == 1
+    team.heal()
