@@ -137,6 +137,10 @@ class Truth:
         newest = {each.source: each for each in self.pipelines}
         return [newest[source] for source in ("push", "merge_request_event") if source in newest]
 
+    def _asked(self, issue):
+        asked = {marker["agent"] for marker, _ in records(self.world, issue, "requested")}
+        return asked or {self.world.agents[0].id}
+
     @cached_property
     def repairs(self):
         """The incidents, not yet over, that it is a repair of."""
@@ -149,7 +153,7 @@ class Truth:
                 self.mr.description == f"Repairs #{issue.iid}"
                 and self.mr.target_branch == "main"
                 and first.at > issue.created_at
-                and first.user is world.agents[0]
+                and first.user.id in self._asked(issue)
             )
             if not records(world, issue, "resolved") and issue.closed_by not in world.people
         ]
