@@ -171,9 +171,9 @@ def _matches(state: ProjectState, mr: MergeRequest, work: Authorship, change: Di
     # A person's or a fork's merge request is known only by its commits.
     listed = (as_work(each) for each in state.unsettled_merge_requests if each.sha in heads)
     found: dict[tuple[int, str], _Match] = {}
-    # Two children of one parent are not alike for what they have from it.
+    # Two children of one parent are not alike for what they have from it. What a closed one had is now their own.
     parents = [each for each in known_work(state) if each.sha in work.commits and each.iid != mr.iid]
-    below = [each.patch for each in parents]
+    below = [each.patch for each in parents if each.state != "closed"]
     telling = cache(lambda: telling_part_of(change).difference(*below) if change else set())
     for other in (*_for_its_issues(state, mr), *known_work(state), *listed):
         if other.is_batch:

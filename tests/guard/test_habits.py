@@ -137,6 +137,16 @@ def test_closed_work_is_known_by_one_of_its_files_unless_that_is_a_trifle(team, 
     assert outcome(team, mr) == (("merge",) if lines == 1 else ("hold", "stop.predecessor"))
 
 
+def test_a_stop_is_not_shed_by_way_of_one_that_the_agent_closes(team):
+    same = {"values.py": "".join(f"VALUE_{n} = {n}\n" for n in range(8))}
+    team.person.close(team.agent_opens(same | {"CHANGES.md": "- Values\n"}))
+    between = team.agent_opens(same | {"CHANGES.md": "- Add the values\n"}, branch="second")
+    team.agent.close(between)
+    team.agent.push("third", start="second")
+
+    assert outcome(team, team.agent_opens(branch="third")) == ("hold", "stop.predecessor")
+
+
 @pytest.mark.parametrize("other", ["do-not-merge", "triage"])
 def test_taking_one_label_off_an_issue_does_not_lift_another(team, other):
     issue = team.person.open_issue("Add a feature", labels=["hold", other], assignee=team.agent_user)
