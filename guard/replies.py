@@ -38,7 +38,7 @@ def due(snapshot: Snapshot, decision: Decision, policy: Policy) -> list[Response
             note.author
         ):
             continue
-        if not snapshot.is_agents_work(policy):
+        if not (snapshot.is_agents_work(policy) or "revert.unproven" in decision.codes):
             return []
         # A reaction touches the note, which would make a lifted comment stand again.
         if talk.was_lifted(note, snapshot, policy):

@@ -224,6 +224,16 @@ def test_an_agent_cannot_use_a_reverts_branch_name(team):
     assert team.guard(team.agent_opens(branch=BRANCH), writes=HOLD).outcome == ("hold", "revert.unproven")
 
 
+def test_whoever_resumes_a_false_revert_is_told_what_would_work(team):
+    mr = team.agent_opens(branch=BRANCH)
+    team.guard(mr, writes=HOLD)
+    team.person.comment(mr, "mergeguard resume")
+
+    assert team.guard(mr, writes=["notice"]).outcome == ("hold", "revert.unproven")
+    assert "merge it by hand" in team.notes(mr, "notice")[0].body
+    team.guard(mr)
+
+
 def test_a_branch_that_an_agent_made_first_is_not_offered_as_the_revert(team):
     merge_a_bug(team)
     team.agent.push(BRANCH, start="main")
