@@ -8,6 +8,7 @@ from ledger.accounts import Accounts
 from ledger.markers import Called, Judged, Marked, latest, recorded
 from rules.codes import catalogue
 from rules.reasons import Reason
+from rules.words import Verdict
 
 _UNREAD = frozenset({"identity.unproven", "read.failed"})
 _UNTESTED = frozenset({"pipeline.running", "pipeline.not_for_head", "pipeline.before_retarget"})
@@ -42,16 +43,21 @@ def standing_calls(
     # While a pipeline runs, much that will be said about the head is not known yet.
     blind = _UNREAD if all(code.startswith(("freeze.", "caps.")) for code in codes) else _UNREAD | _UNTESTED
     gone = [
-        each.at
+        each
         for each in found.marker.verdicts
         if blind.isdisjoint(each.codes)
         and not any(c in codes or _shared_name(c) in shared for c in each.codes)
     ]
-    return [
-        call
-        for call in recorded(notes, Called, accounts)
-        if _is_about(call.marker, cause, codes) and not any(at >= call.note.created_at for at in gone)
-    ]
+
+    def has_ended(call: Note) -> bool:
+        """Whoever has not yet come to a merge request that stayed on hold needs no second call to it."""
+        later = {each.verdict for each in gone if each.at >= call.created_at}
+        if shared or later != {Verdict.HOLD}:
+            return bool(later)
+        return any(note.id > call.id and not accounts.is_machine(note.author) for note in notes)
+
+    calls = recorded(notes, Called, accounts)
+    return [call for call in calls if _is_about(call.marker, cause, codes) and not has_ended(call.note)]
 
 
 def told_among(notes: Sequence[Note], accounts: Accounts, reasons: Iterable[Reason]) -> set[str]:

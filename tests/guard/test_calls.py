@@ -90,6 +90,23 @@ def test_a_new_finding_and_an_answer_that_lapsed_each_call_again(team):
     team.guard(mr, writes=["judged", "called"])
 
 
+@pytest.mark.parametrize("has_looked", [False, True])
+def test_a_cause_that_returns_while_it_stays_on_hold_calls_only_who_has_looked(team, has_looked):
+    team.person.push("main", manifest())
+    mr = team.agent_opens(manifest(left_pad="1.0.0"))
+    team.person.label(mr, "hold")
+    team.guard(mr, writes=HOLD)
+    team.wait(minutes=1)
+    team.agent_pushes(mr, manifest() | {"pad.py": "WIDTH = 8\n"})
+    assert team.guard(mr, writes=["judged"]).outcome == ("hold", "stop.label")
+    if has_looked:
+        team.person.comment(mr, "+1")
+
+    team.wait(minutes=1)
+    team.agent_pushes(mr, manifest(left_pad="1.0.0"))
+    team.guard(mr, writes=["judged", *["called"] * has_looked])
+
+
 class TestWho:
     @pytest.fixture(autouse=True)
     def people(self, team):
