@@ -20,7 +20,10 @@ class Clock:
     def now(self) -> datetime:
         """Each reading is at least a millisecond after the last, so timestamps order what happened."""
         with self._lock:
-            self._last_ms = max(self._last_ms + 1, self._real_ms() + self._offset_ms)
+            real = self._real_ms()
+            self._last_ms = max(self._last_ms + 1, real + self._offset_ms)
+            # Many readings run ahead of real time. The clock must not then stand still until that catches up.
+            self._offset_ms = self._last_ms - real
             return EPOCH + self._last_ms * MILLISECOND
 
     def stop(self) -> None:

@@ -20,10 +20,10 @@ def sweep(team: Team, *options: object, meanwhile=lambda: None) -> tuple[set[str
     clock = team.gitlab.clock
 
     def pause(seconds: float) -> None:
+        until = clock.now() + timedelta(seconds=seconds)
         if seconds >= 1:
-            until = clock.now() + timedelta(seconds=seconds)
             meanwhile()
-            clock.advance(seconds=max((until - clock.now()).total_seconds(), 0))
+        clock.advance(seconds=max((until - clock.now()).total_seconds(), 0))
 
     began = clock.now()
     with mock.patch("forge.transport.pause", pause):
