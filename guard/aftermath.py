@@ -48,13 +48,18 @@ def catch_up(state: ProjectState, writer: MergeWriter) -> None:
         if mr.merger_id in state.mergers and (mr.merged_at or since) > since
     ]
     for mr in sorted(own, key=lambda mr: mr.merged_at or since)[-state.policy.queue.size :]:
-        _report_late_stops(state, writer, mr)
+        _report_late_stops(state, writer, mr, also_undone=True)
     for mr in state.reader.merge_requests("merged", labels=NOTE_DUE_LABEL):
         _note_what_was_kept(state, writer, mr.iid)
 
 
-def _report_late_stops(state: ProjectState, writer: MergeWriter, mr: MergeRequest) -> None:
-    """GitLab checks only the `sha` when it merges, so a stop in the last instant cannot be kept, only told."""
+def _report_late_stops(
+    state: ProjectState, writer: MergeWriter, mr: MergeRequest, *, also_undone: bool = False
+) -> None:
+    """GitLab checks only the `sha` when it merges, so a stop in the last instant cannot be kept, only told.
+
+    `also_undone`: one that an agent undid in that same instant takes two more calls to find, which a sweep has.
+    """
     threads = state.reader.discussions(mr.iid)
     every = [note for thread in threads for note in thread.notes]
     verdict = latest(sorted(every, key=lambda note: note.id), Judged, state.accounts)
@@ -64,7 +69,8 @@ def _report_late_stops(state: ProjectState, writer: MergeWriter, mr: MergeReques
     passes_red = verdict.marker.repairs or incident_of(mr.source_branch) is not None
     changed = state.reader.issues(span[0]) if state.project.issues_enabled else []
     found = [
-        *_on_the_merge_request(state, mr, threads, span),
+        *_on_the_merge_request(state, mr, threads, span, also_undone=also_undone),
+        *(_closings(state, mr, span) if also_undone else ()),
         *_on_its_issues(state, [each for each in changed if each.iid in verdict.marker.issues], span),
         *_freezes(state, [each for each in changed if each.state == "opened"], span),
         *(() if passes_red else _red_branch(state, mr, span)),
@@ -76,12 +82,19 @@ def _report_late_stops(state: ProjectState, writer: MergeWriter, mr: MergeReques
 
 
 def _on_the_merge_request(
-    state: ProjectState, mr: MergeRequest, threads: list[Discussion], span: tuple[datetime, datetime]
+    state: ProjectState,
+    mr: MergeRequest,
+    threads: list[Discussion],
+    span: tuple[datetime, datetime],
+    *,
+    also_undone: bool,
 ) -> Iterator[LateStop]:
     policy, (judged, merged) = state.policy, span
-    is_held = any(map(policy.is_hold_label, mr.labels))
+    may_be_held = also_undone or any(map(policy.is_hold_label, mr.labels))
     events = (
-        [each for each in state.reader.label_events(mr.iid) if each.created_at <= merged] if is_held else []
+        [each for each in state.reader.label_events(mr.iid) if each.created_at <= merged]
+        if may_be_held
+        else []
     )
     then = [
         structs.replace(each, notes=tuple(n for n in each.notes if n.created_at <= merged))
@@ -112,6 +125,18 @@ def _on_the_merge_request(
         lambda seen: [each for rule in STOPS_ON_THE_MERGE_REQUEST for each in rule(seen, policy)]
     )
     yield from ((each.message, people) for each in stops)
+
+
+def _closings(state: ProjectState, mr: MergeRequest, span: tuple[datetime, datetime]) -> Iterator[LateStop]:
+    closers: list[User] = []
+    for event in state.reader.state_events(mr.iid):
+        if event.user and event.created_at and span[0] < event.created_at <= span[1]:
+            if event.state == "closed" and not state.is_known_machine(event.user):
+                closers.append(event.user)
+            elif event.state in ("opened", "reopened") and state.is_human(event.user):
+                closers.clear()
+    if closers:
+        yield "A person closed it, and no person reopened it.", closers
 
 
 def _on_its_issues(

@@ -94,6 +94,23 @@ def test_a_stop_in_the_last_instant_is_told_by_the_next_sweep_if_the_run_died(te
     assert "reviewer" in team.notes(mr, "notice")[0].mentions
 
 
+@pytest.mark.parametrize("undone_by", ["agent", "person"])
+@pytest.mark.parametrize(("stop", "undo", "words"), [("close", "reopen", []), ("label", "unlabel", ["hold"])])
+def test_a_last_instant_stop_that_an_agent_undid_is_told_by_the_next_sweep(
+    team, stop, undo, words, undone_by
+):
+    mr, reviewer = team.agent_opens(), team.join("reviewer")
+    team.gitlab.before(
+        *MERGE_CALL,
+        lambda: (getattr(reviewer, stop)(mr, *words), getattr(getattr(team, undone_by), undo)(mr, *words)),
+    )
+    team.guard(mr, writes=MERGE)
+
+    team.guard(writes=["notice"] * (undone_by == "agent"))
+    assert any("reviewer" in note.mentions for note in team.notes(mr, "notice")) == (undone_by == "agent")
+    team.guard()
+
+
 def test_what_comes_after_the_merge_is_no_late_stop(team):
     mr = team.agent_opens()
     team.guard(mr, writes=MERGE)

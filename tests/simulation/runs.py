@@ -268,7 +268,12 @@ class Run:
             self._check_landing(mr, [each for each in call.objectors if each in self._objectors(mr)])
 
     def _check_landing(self, mr, objectors):
-        if objectors and not self.is_faulted:
+        events = (each for each in (*mr.state_events, *mr.label_events) if each.created_at > self.began)
+        # What an agent also undid in that instant is the next sweep's to tell.
+        was_undone = any(
+            each.user in self.world.agents and each.action in ("reopened", "remove") for each in events
+        )
+        if objectors and not (self.is_faulted or was_undone):
             check_late_stops(self.world, mr, objectors)
             self.tally["late stops reported"] += 1
         on_main = self.world.project.pipelines_by_owner["main"]
