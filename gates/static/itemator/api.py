@@ -117,7 +117,8 @@ def _bound(diff: Diff, entry: Entry | None) -> set[str]:
     if entry is None or not entry.path.endswith(".py"):
         return set()
     source = diff.read(entry)
-    return {name for name in python_bindings(source) if "." in name or b"__all__" not in source}
+    lists_exports = b"__all__" in source
+    return {name for name in python_bindings(source) if "." in name or not lists_exports}
 
 
 def _lost(diff: Diff, file: FileChange) -> "dict[str, Symbol]":
