@@ -21,6 +21,7 @@ from ledger.read.issues import stops_on_issue
 from ledger.read.people import whom_to_call
 from ledger.read.pipelines import read_run
 from ledger.read.project import ProjectState
+from ledger.read.related import closings
 from rules.reverts import incident_of
 from rules.text import listed, quoted
 from rules.words import Verdict
@@ -128,13 +129,8 @@ def _on_the_merge_request(
 
 
 def _closings(state: ProjectState, mr: MergeRequest, span: tuple[datetime, datetime]) -> Iterator[LateStop]:
-    closers: list[User] = []
-    for event in state.reader.state_events(mr.iid):
-        if event.user and event.created_at and span[0] < event.created_at <= span[1]:
-            if event.state == "closed" and not state.is_known_machine(event.user):
-                closers.append(event.user)
-            elif event.state in ("opened", "reopened") and state.is_human(event.user):
-                closers.clear()
+    late = (user for user, at in closings(state, mr) if span[0] < at <= span[1])
+    closers = [user for user in late if user and not state.is_known_machine(user)]
     if closers:
         yield "A person closed it, and no person reopened it.", closers
 

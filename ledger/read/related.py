@@ -98,7 +98,7 @@ def what_stopped(
     said = [(note.author, note.created_at) for note in notes if _says_no(note, state.accounts)]
     # Whoever closes what the guard has named a duplicate chooses the first, and says nothing against it.
     named = _named_a_duplicate(notes, state.accounts) if besides and besides.iid < mr.iid else None
-    acts += [(user, at) for user, at in (*said, *_closings(state, mr)) if named is None or at < named]
+    acts += [(user, at) for user, at in (*said, *closings(state, mr)) if named is None or at < named]
     moments = (at for user, at in acts if not (before and at > before) and not state.is_known_machine(user))
     return Related(
         iid=mr.iid,
@@ -108,7 +108,7 @@ def what_stopped(
     )
 
 
-def _closings(state: ProjectState, mr: MergeRequest) -> list[tuple[User | None, datetime]]:
+def closings(state: ProjectState, mr: MergeRequest) -> list[tuple[User | None, datetime]]:
     """Since a person last reopened it. `closed_by` names only the last, and an agent can reopen it and close it."""
     found = [(mr.closed_by, mr.closed_at or mr.updated_at)] if mr.state == "closed" else []
     for event in reversed(state.reader.state_events(mr.iid)):
