@@ -52,10 +52,10 @@ def was_tested_on_the_tip(snapshot: Snapshot, policy: Policy) -> Iterator[Reason
         yield reason(
             "queue.testing", f"It is tested on {target} in the batch !{place.batch}. {waits}", url=place.url
         )
+    elif _is_behind_a_batch(snapshot):
+        yield _waits_in_line(snapshot.mr)
     elif not known(snapshot.untested):
-        # A merge past a running batch would make that start again. A repair cannot wait, as all else is frozen.
-        if place.batch_is_running and not (snapshot.revert or snapshot.incidents):
-            yield _waits_in_line(snapshot.mr)
+        return
     elif place.pause and place.pause.target_is_busy:
         verdict = Verdict.HOLD if place.pause.told_on == snapshot.mr.iid else None
         yield reason(
@@ -63,6 +63,14 @@ def was_tested_on_the_tip(snapshot: Snapshot, policy: Policy) -> Iterator[Reason
         )
     elif can_run_batches(snapshot, policy):
         yield _waits_in_line(snapshot.mr)
+
+
+def _is_behind_a_batch(snapshot: Snapshot) -> bool:
+    """A merge past a running batch would make that start again. A repair cannot wait, as all else is frozen."""
+    if not known(snapshot.place).batch_is_running or snapshot.revert or snapshot.incidents:
+        return False
+    # Every sweep asks this of all in line, and `untested` takes their pipelines.
+    return known(snapshot.can_rebase) or not known(snapshot.untested)
 
 
 def _waits_in_line(mr: MergeRequest) -> Reason:

@@ -37,7 +37,7 @@ def test_a_command_that_changes_no_verdict_is_answered(team, night):
     assert [award.user for award in resume.awards] == [team.merge_bot]
 
 
-def test_each_costs_a_few_calls_and_those_that_have_landed_cost_none(team, night):
+def test_each_costs_one_call_and_those_that_have_landed_cost_none(team, night):
     def calls():
         seen = len(team.gitlab.requests)
         team.guard()
@@ -53,7 +53,7 @@ def test_each_costs_a_few_calls_and_those_that_have_landed_cost_none(team, night
     night.opens(None, None)
     night.sweep()
 
-    assert with_four_in_line - with_two_in_line <= 2 * 6
+    assert with_four_in_line - with_two_in_line == 2
     assert calls() == with_four_in_line
 
 
