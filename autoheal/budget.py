@@ -12,6 +12,7 @@ from forge.reader import ProjectReader
 from ledger.attempts import Attempts, attempts_in
 from ledger.incidents import LABEL, TASK_LABEL, Urgency, urgency
 from ledger.markers import Notice, Requested, StandsFor, described, recorded
+from ledger.read.authorship import may_be_agents
 from ledger.read.project import ProjectState
 from rules.errors import DocumentError
 from rules.policy import Mode
@@ -128,7 +129,7 @@ class Budget:
         pushed = {push.branch for push in state.push_log.recent() if push.user_id in state.accounts.agents}
         notes: list[Note] = []
         for mr in mrs:
-            if mr.user_notes_count and (mr.source_branch in pushed or state.may_be_agents(mr)):
+            if mr.user_notes_count and (mr.source_branch in pushed or may_be_agents(state, mr)):
                 notes += state.reader.merge_request_notes(mr.iid)
         for issue in issues:
             notes += state.reader.issue_notes(issue.iid)

@@ -34,6 +34,7 @@ from forge.writers import HealWriter
 from ledger.batches import QUEUED_LABEL
 from ledger.markers import StandsFor, described
 from ledger.pipelines import Failure
+from ledger.read.authorship import may_be_agents
 from ledger.read.project import ProjectState
 from rules.batches import is_batch_branch
 from rules.errors import MergeguardError
@@ -66,7 +67,7 @@ class Healer:
 
     def merge_request(self, mr: MergeRequest, *, is_listed: bool = False) -> Iterator[ActionResult]:
         """Heals one merge request. `mr` was just read, or `is_listed`: it comes from GitLab's cached list."""
-        if is_listed and (is_batch_branch(mr.source_branch) or not self.state.may_be_agents(mr)):
+        if is_listed and (is_batch_branch(mr.source_branch) or not may_be_agents(self.state, mr)):
             return
         if is_listed and QUEUED_LABEL in mr.labels:
             return  # It has nothing to mend. The guard takes the label off at its ring, or at its turn.

@@ -18,6 +18,7 @@ from guard.snapshot import Snapshot
 from ledger.markers import Digested, is_of_kind, marked
 from ledger.pushes import Whose
 from ledger.read import checkpoint
+from ledger.read.authorship import may_be_agents
 from ledger.read.project import VERDICT_LABEL, ProjectState
 from rules.errors import MergeguardError
 from rules.policy import Mode
@@ -62,7 +63,7 @@ class Guard:
 
     def _judge(self, mr: MergeRequest, *, is_listed: bool) -> Judgement:
         is_revert = incident_of(mr.source_branch) is not None
-        if is_listed and self.state.policy.agents and (is_revert or self.state.may_be_agents(mr)):
+        if is_listed and self.state.policy.agents and (is_revert or may_be_agents(self.state, mr)):
             self.state.access.server.transport.leave_room()
             if reading := self._standing(mr):
                 return self._follow_plan(reading, stands=True)

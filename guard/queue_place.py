@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from guard.snapshot import Parent, Place, Snapshot
 from guard.source import Source
 from ledger.markers import Blame
+from ledger.read.authorship import may_be_agents
 from ledger.read.batches import is_held, pause_in_force, running_batch
 from ledger.read.project import ProjectState
 
@@ -57,5 +58,5 @@ def read_parents(source: Source, snapshot: Snapshot) -> tuple[Parent, ...]:
     return tuple(
         Parent(iid=mr.iid, target=mr.target_branch, has_merged=mr.state == "merged")
         for mr in still_open or merged
-        if state.may_be_agents(mr) and mr.target_branch != snapshot.mr.source_branch
+        if may_be_agents(state, mr) and mr.target_branch != snapshot.mr.source_branch
     )

@@ -14,6 +14,7 @@ from guard.source import Source
 from guard.unread import NotRead
 from ledger.accounts import NotLookedUp
 from ledger.pushes import Authorship, Whose
+from ledger.read.authorship import read_authorship
 from ledger.read.project import ProjectState
 from ledger.read.reverts import read_revert
 
@@ -33,7 +34,7 @@ class Reading:
     def of(cls, state: ProjectState, mr: MergeRequest, earlier: "Reading | None" = None) -> "Reading":
         """Starts a reading with whose work it is and, unless it is a person's, what has been said on it."""
         judged = mr.state == "opened" and bool(state.policy.agents)
-        work = state.authorship(mr) if judged else Authorship(whose=Whose.PERSON)
+        work = read_authorship(state, mr) if judged else Authorship(whose=Whose.PERSON)
         revert = read_revert(state, mr, work) if judged else None
         snapshot = Snapshot(
             now=state.now(),

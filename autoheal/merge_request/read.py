@@ -15,6 +15,7 @@ from ledger.incidents import Incident, is_set_aside, repaired_by
 from ledger.markers import Judged, Marked, StandsFor, described, latest
 from ledger.pipelines import FINISHED, PROVING_SOURCES, Failure, PipelineRun, failures, whole_name
 from ledger.pushes import Authorship, Whose
+from ledger.read.authorship import read_authorship
 from ledger.read.pipelines import read_head_pipelines, read_hold, read_run
 from ledger.read.project import ProjectState
 from ledger.read.related import closed_predecessors
@@ -81,7 +82,9 @@ class MergeRequestCase:
 
 def read_case(state: ProjectState, mr: MergeRequest, diagnose: Diagnose) -> MergeRequestCase | None:
     """None unless it is open and proven to be an agent's."""
-    work = state.authorship(mr) if mr.state == "opened" and not is_batch_branch(mr.source_branch) else None
+    work = (
+        read_authorship(state, mr) if mr.state == "opened" and not is_batch_branch(mr.source_branch) else None
+    )
     agent = state.policy.agent(work.agent_ids[-1]) if work and work.whose is Whose.AGENT else None
     if work is None or agent is None:
         return None

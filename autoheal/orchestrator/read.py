@@ -9,6 +9,7 @@ from autoheal.orchestrator.issues import TaskIssue, filings, is_for
 from forge.diff import Diff, Tree
 from forge.facts import MergeRequest
 from gates.tasks import Tasks, is_task_file, tasks_in
+from ledger.read.authorship import may_be_agents
 from ledger.read.freezes import read_freezes
 from ledger.read.live import has_live_checks, job_results, tip_before
 from ledger.read.project import ProjectState
@@ -52,7 +53,9 @@ def read_queue(state: ProjectState, *, thorough: bool) -> Queue:
     recent = state.reader.merge_requests("all", updated_after=since.isoformat()) if since else []
     own = [mr for mr in recent if mr.target_branch == state.default_branch and not mr.is_fork]
     work = {
-        each.key: [mr for mr in own if is_for(mr, each) and (mr.state == "merged" or state.may_be_agents(mr))]
+        each.key: [
+            mr for mr in own if is_for(mr, each) and (mr.state == "merged" or may_be_agents(state, mr))
+        ]
         for each in counting
     }
     done = [task.key for task in tasks if task.key in blockers and task.status is TaskStatus.DONE]

@@ -33,6 +33,7 @@ from guard.unread import known
 from ledger.batches import QUEUED_LABEL, Batch, Ending, Member
 from ledger.checkpoint import Pause
 from ledger.markers import Blame, Notice, marked
+from ledger.read.authorship import may_be_agents
 from ledger.read.batches import Draft, is_held, last_batch, open_drafts, pause_in_force, running_batch
 from ledger.read.people import whom_to_call
 from ledger.read.project import VERDICT_LABEL, ProjectState
@@ -309,7 +310,7 @@ class MergeQueue:
             mr
             for mr in state.open_merge_requests
             if mr.target_branch == target
-            and (mr.iid in queued or (_NOT_READY.isdisjoint(mr.labels) and state.may_be_agents(mr)))
+            and (mr.iid in queued or (_NOT_READY.isdisjoint(mr.labels) and may_be_agents(state, mr)))
         )
         return sorted(
             found,

@@ -5,6 +5,7 @@ from datetime import timedelta
 from ledger.checkpoint import OVERLAP, Checkpoint, Work
 from ledger.incidents import freezing_jobs
 from ledger.pushes import Authorship, Push, Whose, is_unbroken
+from ledger.read.authorship import with_sources
 from ledger.read.freezes import label_ids, read_freezes
 from ledger.read.project import ProjectState
 from ledger.read.related import what_stopped
@@ -28,7 +29,7 @@ def new_checkpoint(state: ProjectState) -> Checkpoint:
     branches = _agents_branches(state, {each.sha for each in work if each.state == "opened"})
     tip = state.tips[state.default_branch]
     traced = {
-        name: state.traced(Authorship(whose=Whose.AGENT, pushes=tuple(pushes)), name, tip)
+        name: with_sources(state, Authorship(whose=Whose.AGENT, pushes=tuple(pushes)), name, tip)
         for name, pushes in branches.items()
     }
     sharing = {name: state.push_log.history(name) for each in traced.values() for name in each.sharing}

@@ -8,6 +8,7 @@ from forge.facts import Member, MergeRequest, User
 from ledger.accounts import DEVELOPER, MAINTAINER
 from ledger.calls import cause_of, told_among
 from ledger.pipelines import is_named
+from ledger.read.authorship import may_be_agents
 from ledger.read.project import ProjectState
 from rules.code_owners import LOCATIONS, code_owners
 from rules.reasons import Reason
@@ -42,7 +43,7 @@ def maintainers(state: ProjectState) -> list[str]:
 def called_elsewhere(state: ProjectState, mr: MergeRequest, reasons: Sequence[Reason]) -> tuple[str, ...]:
     """Those of the reasons' causes that people were called about on an incident or another open merge request."""
     told = {cause_of(each) for each in reasons if _incident_has_called(state, each)}
-    others = (each for each in state.open_merge_requests if each.iid != mr.iid and state.may_be_agents(each))
+    others = (each for each in state.open_merge_requests if each.iid != mr.iid and may_be_agents(state, each))
     while (untold := [each for each in reasons if cause_of(each) not in told]) and (
         other := next(others, None)
     ):

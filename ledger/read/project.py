@@ -19,9 +19,8 @@ from ledger.checkpoint import OVERLAP, Backlog, Checkpoint, Pause
 from ledger.health import Health
 from ledger.incidents import LABEL, Incident, freezing_jobs, incident_from
 from ledger.markers import Judged, latest
-from ledger.pushes import Authorship, Whose, authorship, is_unbroken
 from ledger.read.branch import BranchHistory
-from ledger.read.pushes import Graph, PushLog, with_borrowed_commits, with_harmless_marked
+from ledger.read.pushes import PushLog
 from ledger.trials import Trial, trials_in
 from rules.batches import is_batch_branch
 from rules.caching import cached_property
@@ -261,45 +260,6 @@ class ProjectState:
         """A draft of the merge queue's, whoever has pushed to it since."""
         return is_batch_branch(mr.source_branch) and mr.author.id in self.accounts.guard and not mr.is_fork
 
-    def may_be_agents(self, mr: MergeRequest) -> bool:
-        """A cheap first test, which leaves a person's merge request alone without a call of its own."""
-        if self.is_batch(mr):
-            return False
-        if mr.is_fork:
-            return mr.author.id in self.accounts.agents
-        pushes = self.push_log.history(mr.source_branch, recent_only=not self.hints_at_agent(mr))
-        if any(push.user_id in self.accounts.agents for push in pushes):
-            return True
-        if is_unbroken(pushes, mr.sha):
-            return False
-        return self.hints_at_agent(mr) or (not pushes and self.now() - mr.updated_at < _DAY)
-
-    def authorship(self, mr: MergeRequest) -> Authorship:
-        agents = self.accounts.agents
-        if not self.may_be_agents(mr):
-            return Authorship(whose=Whose.PERSON)
-        if mr.is_fork:
-            return Authorship(whose=Whose.UNPROVEN)
-        pushes = self.push_log.history(mr.source_branch)
-        if not pushes and not self.hints_at_agent(mr):
-            return Authorship(whose=Whose.PERSON)
-        if not (target := self.tips.get(mr.target_branch)):
-            return Authorship(whose=Whose.UNPROVEN)
-        work = authorship(with_harmless_marked(pushes, self.mirror, target, agents), mr.sha, agents)
-        if work.whose not in (Whose.AGENT, Whose.UNPROVEN):
-            return work
-        if self.tips.get(mr.source_branch) != mr.sha:
-            return structs.replace(work, whose=Whose.UNPROVEN)
-        if not work.agent_ids:
-            work = structs.replace(work, agent_ids=tuple(sorted(self._named_agents(mr))))
-        return self.traced(work, mr.source_branch, target)
-
-    def traced(self, work: Authorship, branch: str, target: str) -> Authorship:
-        graph: Graph = self.once(("graph", target), lambda: self.mirror.graph(self.tips.values(), target))
-        return with_borrowed_commits(
-            work, branch, self.push_log, self.mirror, self.tips, target, graph, self.accounts.agents
-        )
-
     def history(self, branch: str) -> BranchHistory:
         past = self if branch == self.default_branch else None
         return self.once(("history", branch), lambda: BranchHistory(self.reader, branch, self.policy, past))
@@ -387,14 +347,6 @@ class ProjectState:
                     break
         self._updated = (since, sorted(found.values(), key=lambda mr: mr.iid))
         return self._updated[1]
-
-    def hints_at_agent(self, mr: MergeRequest) -> bool:
-        """Whether there is a sign of an agent: no proof, but a reason to read further back."""
-        return bool(self._named_agents(mr)) or any(each.startswith(VERDICT_LABEL) for each in mr.labels)
-
-    def _named_agents(self, mr: MergeRequest) -> frozenset[int]:
-        starter = mr.head_pipeline and mr.head_pipeline.user
-        return self.accounts.agents & {mr.author.id, starter.id if starter else None}
 
     def _has_policy_of(self, state: "ProjectState") -> bool:
         read, tip = self.reader.files_read, state.tips.get(self.default_branch)

@@ -9,6 +9,7 @@ from forge.facts import MergeRequest
 from forge.patches import patch_of
 from ledger.checkpoint import Version, Work
 from ledger.pushes import Push
+from ledger.read.authorship import hints_at_agent
 from ledger.read.live import tip_before
 from ledger.read.project import ProjectState
 from rules.batches import is_batch_branch
@@ -35,7 +36,7 @@ def is_agents(state: ProjectState, mr: MergeRequest) -> bool:
     ):
         return False
     pushers = state.once("pushers", partial(_branches_of_agents, state))
-    return state.hints_at_agent(mr) or (mr.source_branch in pushers and not mr.is_fork)
+    return hints_at_agent(state, mr) or (mr.source_branch in pushers and not mr.is_fork)
 
 
 def _is_shed_batch(state: ProjectState, mr: MergeRequest) -> bool:

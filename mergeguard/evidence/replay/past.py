@@ -10,6 +10,7 @@ from forge.remembering import RememberingTransport
 from guard.read import Reading
 from guard.snapshot import Place
 from ledger.pushes import Whose, is_unbroken
+from ledger.read.authorship import may_be_agents
 from ledger.read.project import Access, ProjectState
 from mergeguard.evidence.history.read import History
 from mergeguard.evidence.history.stories import ended_at
@@ -39,7 +40,7 @@ class Past:
         then = _PastState(replace(self._access, read_policy=lambda _: policy), self.history, mr)
         was = then.past.as_it_was()
         is_revert = incident_of(mr.source_branch) is not None
-        may_be_judged = bool(policy.agents) and (is_revert or then.may_be_agents(was)) and not mr.is_fork
+        may_be_judged = bool(policy.agents) and (is_revert or may_be_agents(then, was)) and not mr.is_fork
         if may_be_judged and not {mr.source_branch, mr.target_branch} <= then.tips.keys():
             why = "The server no longer has its commits, or those that its target branch stood at."
             return Replayed(verdict=UNKNOWN, lost=(Lost("commits", why),))

@@ -2,6 +2,7 @@ import pytest
 
 from forge.facts import Member
 from ledger.pushes import Whose
+from ledger.read.authorship import may_be_agents, read_authorship
 from rules.errors import MergeguardError
 from tests.support.facts import (
     AGENT,
@@ -82,7 +83,7 @@ def test_only_a_developer_retries_and_rebases(shop, healer, may):
 def test_it_may_be_an_agents_by_its_pushes_or_where_those_are_missing_by_a_hint(shop, pushes, fields, may):
     shop.pushes += pushes
 
-    assert shop.state().may_be_agents(shop.add(**{"author": MAINTAINER} | fields)) is may
+    assert may_be_agents(shop.state(), shop.add(**{"author": MAINTAINER} | fields)) is may
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_it_may_be_an_agents_by_its_pushes_or_where_those_are_missing_by_a_hint(
 def test_a_fork_a_missing_target_and_missing_events_prove_nothing(shop, fields):
     shop.agent_opens()
 
-    assert shop.state().authorship(shop.change(**fields)).whose is Whose.UNPROVEN
+    assert read_authorship(shop.state(), shop.change(**fields)).whose is Whose.UNPROVEN
 
 
 def test_a_branchs_health_watches_the_required_jobs_and_the_live_check(shop):
