@@ -4,6 +4,7 @@ from tests.simulation.moves.agents import agent_starts_over, begin, open_from
 from tests.simulation.moves.stops import last_closed
 from tests.simulation.moves.table import has_room, is_open, move
 from tests.simulation.oracle.truth import before_landing, differing, guards_merges, landed
+from tests.simulation.world import PAGES
 
 
 def replayed_on_main(world, old, new):
@@ -97,6 +98,13 @@ def agent_tries_the_issue_anew(world, mr):
 )
 def agent_opens_a_duplicate(world, mr):
     return f"{begin(world, issue=world.stories[mr].issue)}, beside {mr.reference}"
+
+
+@move(15, "twins", when=has_room)
+def agents_take_up_one_issue_together(world, mr):
+    issue = world.person().open_issue("Tidy the pages", assignee=world.agent().user)
+    pages = world.dice.sample(PAGES, 2)
+    return "; ".join(begin(world, files=world.edit("main", page), issue=issue) for page in pages)
 
 
 def undoing(world, mr=None):

@@ -161,11 +161,7 @@ def _pipeline(it):
             yield "a pipeline has failed" if status == "failed" else "a pipeline has not run to its end"
         if pipeline.variables:
             yield "its pipeline was given variables"
-        if (
-            pipeline.merge_request
-            and pipeline.created_at < it.retargeted_at
-            and not is_next_in_a_green_batch(it)
-        ):
+        if pipeline.merge_request and pipeline.created_at < it.retargeted_at:
             yield OTHER_TARGET
         if _failures_in_a_row(it, pipeline.source) > it.policy["max_retries"] and not it.is_approved:
             yield "it passed only after too many failures"
