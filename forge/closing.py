@@ -4,27 +4,32 @@ import re
 
 from forge.facts import MergeRequest, Project
 
-_VERB = re.compile(r"\b(?:clos|fix|resolv|implement)(?:e|s|es|ed|ing)?:? +", re.IGNORECASE)
+_VERB = re.compile(
+    r"\b(?:(?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?):? +", re.IGNORECASE
+)
 """The words of doc/user/project/issues/managing_issues.md, "Default closing pattern"."""
 _NEXT_REFERENCE = re.compile(
-    r"(?:issues? +)?(?P<where>[\w./:-]{0,300}?)(?:#|(?:/-)?/(?:issues|work_items)/)(?P<iid>\d{1,9})\b"
+    r"(?:issues? +)?"
+    r"(?:(?P<path>[\w./-]{0,255})#|(?P<url>https?://\S{1,500}?)(?:/-)?/(?:issues|work_items)/)(?P<iid>\d{1,9})\b"
     r"[ ,]*(?:and +)?"
 )
+OWN = ""
 
 
 def is_listed_by_gitlab(mr: MergeRequest, project: Project) -> bool:
     return mr.target_branch == project.default_branch and project.autoclose_referenced_issues is not False
 
 
-def said_to_close(mr: MergeRequest, project: Project) -> list[int]:
-    """The project's own issues, by its title and description."""
-    text, path = f"{mr.title}\n{mr.description or ''}", project.path_with_namespace
-    names = {name.casefold() for name in ("", path, path.rpartition("/")[2], project.web_url)}
-    found = set()
+def said_to_close(text: str, project_path: str, project_url: str) -> dict[str, list[int]]:
+    """The issues' numbers by their project's path. That of the text's own project is `OWN`."""
+    own = project_path.lower()
+    server, found = project_url.lower().removesuffix(own), dict[str, dict[int, None]]()
     for verb in _VERB.finditer(text):
         at = verb.end()
         while reference := _NEXT_REFERENCE.match(text, at):
-            at = reference.end()
-            if reference["where"].casefold() in names:
-                found.add(int(reference["iid"]))
-    return sorted(found)
+            at, where = reference.end(), (reference["url"] or reference["path"] or own).lower()
+            if reference["url"] and not where.startswith(server):
+                continue
+            path = where.removeprefix(server) if "/" in where else f"{own.rpartition('/')[0]}/{where}"
+            found.setdefault(OWN if path == own else path, {})[int(reference["iid"])] = None
+    return {path: list(iids) for path, iids in found.items()}

@@ -34,6 +34,9 @@ class Server:
     def project(self, name: str) -> facts.Project:
         return self.transport.get(f"/projects/{_encoded(self.path_of(name))}", facts.Project)
 
+    def visible_project(self, path: str) -> facts.Project | None:
+        return _unless(lambda: self.project(path), 404)
+
     def group_projects(self, name: str) -> list[facts.Project]:
         path = f"/groups/{_encoded(self.path_of(name).removeprefix('groups/'))}/projects"
         query = {"include_subgroups": "true", "with_shared": "false", "archived": "false"}

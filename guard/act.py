@@ -22,6 +22,7 @@ from guard.rules.request import MERGE_FAILED, TRANSIENT, refusal_key
 from guard.unread import known
 from ledger.calls import is_shared
 from ledger.markers import Called, Notice, Refusal, TakenOver, marked
+from ledger.read.closing import closed_by
 from ledger.read.people import able_to_act, forget_calls, whom_to_call
 from rules.errors import MergeguardError
 from rules.text import quoted
@@ -227,7 +228,7 @@ class Actor:
         snapshot, state = self.reading.snapshot, self.reading.state
         mr, project, landing = snapshot.mr, state.project, known(snapshot.landing)
         wording = messages.commit_messages(
-            mr, project, state.closed_by(mr), commits_skip_ci=landing.commits_skip_ci
+            mr, project, closed_by(state, mr), commits_skip_ci=landing.commits_skip_ci
         )
         # `sha` on the merge call guards only the head that GitLab knows of. The policy is on the default branch.
         tips = {

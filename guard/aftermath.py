@@ -17,6 +17,7 @@ from ledger.incidents import freezing_jobs
 from ledger.markers import Judged, Kept, Notice, has_marker, latest, marked, recorded
 from ledger.pipelines import is_named
 from ledger.pushes import Authorship, Whose
+from ledger.read.closing import issues_at
 from ledger.read.issues import stops_on_issue
 from ledger.read.people import whom_to_call
 from ledger.read.pipelines import read_run
@@ -73,6 +74,7 @@ def _report_late_stops(
         *_on_the_merge_request(state, mr, threads, span, also_undone=also_undone),
         *(_closings(state, mr, span) if also_undone else ()),
         *_on_its_issues(state, [each for each in changed if each.iid in verdict.marker.issues], span),
+        *_on_its_issues(state, issues_at(state.fresh(), verdict.marker.other_issues), span),
         *_freezes(state, [each for each in changed if each.state == "opened"], span),
         *(() if passes_red else _red_branch(state, mr, span)),
     ]

@@ -18,8 +18,9 @@ from ledger.calls import is_shared
 from ledger.incidents import repaired_by
 from ledger.markers import Judged, latest
 from ledger.pipelines import HeadPipelines, PipelineRun, is_named
+from ledger.read.closing import closed_by
 from ledger.read.freezes import read_freezes
-from ledger.read.issues import read_issue_stops
+from ledger.read.issues import IssueStop, read_issue_stops
 from ledger.read.people import called_elsewhere
 from ledger.read.pipelines import read_head_pipelines, takes_inputs
 from ledger.read.project import ProjectState
@@ -144,6 +145,12 @@ def _steps(state: ProjectState, snapshot: Snapshot, merged: list[MergeRequest]) 
     return len(steps - {known(snapshot.place).batch})
 
 
+def _issue_stops(source: Source, snapshot: Snapshot) -> tuple[IssueStop, ...]:
+    record, own = snapshot.record, snapshot.project.id
+    remembered = (*((own, iid) for iid in record.issues), *record.other_issues) if record else ()
+    return read_issue_stops(source.state, snapshot.mr, remembered)
+
+
 def _related(source: Source, snapshot: Snapshot) -> tuple[Related, ...]:
     if snapshot.revert:
         return ()
@@ -184,11 +191,9 @@ READERS: dict[Unread, Callable[[Source, Snapshot], object]] = {
     Unread.STATE_EVENTS: lambda source, seen: tuple(source.state.reader.state_events(seen.mr.iid)),
     Unread.APPROVERS: lambda source, seen: source.state.reader.approvers(seen.mr.iid),
     Unread.ISSUES: lambda source, seen: tuple(
-        structs.replace(issue, description=None) for issue in source.state.closed_by(seen.mr)
+        structs.replace(issue, description=None) for issue in closed_by(source.state, seen.mr)
     ),
-    Unread.ISSUE_STOPS: lambda source, seen: read_issue_stops(
-        source.state, seen.mr, seen.record.issues if seen.record else ()
-    ),
+    Unread.ISSUE_STOPS: _issue_stops,
     Unread.LANDING: _landing,
     Unread.UNTESTED: _untested,
     Unread.PIPELINES: _pipelines,

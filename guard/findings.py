@@ -19,6 +19,7 @@ from guard.snapshot import Observation, Snapshot
 from guard.source import Source
 from ledger.answers import rejected_names, spelling
 from ledger.markers import Split, described
+from ledger.read.closing import closed_by
 from ledger.read.pipelines import read_hold
 from ledger.read.project import ProjectState
 from rules.policy import RUNNING_GATE_JOBS, Policy
@@ -107,7 +108,7 @@ def _issue_matters(gates: _Gates, change: Change) -> bool:
 
 def _cited(state: ProjectState, snapshot: Snapshot) -> list[Issue]:
     """An issue from `mergeguard split` names a thing because a person did not want it yet."""
-    every = [*state.closed_by(snapshot.mr), *(each.issue for each in snapshot.incidents)]
+    every = [*closed_by(state, snapshot.mr), *(each.issue for each in snapshot.incidents)]
     own = {issue.iid: issue for issue in every if issue.project_id == state.project.id}
     return [issue for issue in list(own.values())[:MOST_ISSUES] if not described(issue, Split)]
 

@@ -46,12 +46,18 @@ def new_record(snapshot: Snapshot, policy: Policy, verdict: Judged, ask: Ask) ->
         own = (each.iid for each in known(snapshot.issues) if each.project_id == snapshot.project.id)
         return tuple(dict.fromkeys([*earlier.issues, *own]))[:_MOST_ISSUES_RECORDED]
 
+    def other_issues() -> tuple[tuple[int, int], ...]:
+        named = ((each.project_id, each.iid) for each in known(snapshot.issues))
+        others = (each for each in named if each[0] != snapshot.project.id)
+        return tuple(dict.fromkeys([*earlier.other_issues, *others]))[:_MOST_ISSUES_RECORDED]
+
     questions: dict[str, Callable[[], Any]] = {
         "open_to_answers": lambda: dict(
             list(people.open_to_answers(snapshot, snapshot.observations).items())[:_MOST_KEYS_RECORDED]
         ),
         "findings": lambda: tuple(talk.finding_names(snapshot)[-_MOST_KEYS_RECORDED:]),
         "issues": issues,
+        "other_issues": other_issues,
         "review": lambda: reviews.for_the_agent(snapshot, policy)[:_MOST_KEYS_RECORDED],
         "former_reviewers": lambda: talk.requests_of_former_members(snapshot),
         "hold_label_events": lambda: tuple(

@@ -101,6 +101,8 @@ class Judged(Marker, frozen=True, kw_only=True):
     """The names of its findings so far, so that an answer stays one when its finding is gone."""
     issues: tuple[int, ...] = ()
     """Those that it has ever set out to close, so that an edit of the description sheds no stop."""
+    other_issues: tuple[tuple[int, int], ...] = ()
+    """Likewise in other projects, by the project's id and the issue's number."""
     acknowledged: tuple[int, ...] = ()
     """The comments whose commands have got a reaction."""
     review: tuple[int, ...] = ()

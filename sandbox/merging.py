@@ -6,14 +6,14 @@ from functools import partial
 
 from sandbox import edits, pushes
 from sandbox.errors import Refusal, forbidden
-from sandbox.model import ACTIVE, OWNER, Issue, MergeOptions, MergeRequest, ProjectState, User
+from sandbox.model import ACTIVE, GUEST, OWNER, Issue, MergeOptions, MergeRequest, ProjectState, User
 from sandbox.objects import Signature
 from sandbox.pushes import RefUpdate
 from sandbox.repository import HEADS
 
 CLOSING = re.compile(
     r"\b(?:[Cc]los(?:e[sd]?|ing)|[Ff]ix(?:e[sd]|ing)?|[Rr]esolv(?:e[sd]?|ing)|[Ii]mplement(?:s|ed|ing)?)"
-    r":? +((?:(?:issues? +)?#\d+(?: *,? +and +| *,? *))+)"
+    r":? +((?:(?:issues? +)?[\w./-]*#\d+(?: *,? +and +| *,? *))+)"
 )
 FINAL_BLOCKERS = {"not_open", "commits_status", "need_rebase"}
 
@@ -72,15 +72,21 @@ def detailed_status(mr: MergeRequest) -> str:
     return next(blockers(mr), "mergeable")
 
 
-def closes_issues(mr: MergeRequest) -> list[Issue]:
+def closes_issues(mr: MergeRequest, user: User) -> list[Issue]:
+    """Those of other projects too, if the user is a member there."""
     project = mr.project
     if mr.target_branch != project.default_branch or not (
         project.autoclose_referenced_issues and project.issues_enabled
     ):
         return []
     text = "\n".join([mr.title, mr.description, *(commit.message for commit in mr.commits)])
-    iids = {int(iid) for references in CLOSING.findall(text) for iid in re.findall(r"\d+", references)}
-    return [project.issues[iid] for iid in sorted(iids) if iid in project.issues]
+    found = {}
+    for path, iid in re.findall(r"([\w./-]*)#(\d+)", " ".join(CLOSING.findall(text))):
+        whole = path if "/" in path else f"{project.path.rpartition('/')[0]}/{path}"
+        home = project.gitlab.find_project(whole) if path else project
+        if home and int(iid) in home.issues and (home is project or home.allows(user, GUEST)):
+            found[home.id, int(iid)] = home.issues[int(iid)]
+    return [found[key] for key in sorted(found)]
 
 
 def squashes(mr: MergeRequest, requested: bool = False) -> bool:
@@ -173,7 +179,7 @@ def _finish_merge(mr: MergeRequest, user: User, options: MergeOptions) -> None:
         )
         tip = mr.merge_commit_sha = write_commit(tree, [target, tip], message, merger, merger)
     pushes.mark_merged(mr, user)
-    for issue in closes_issues(mr):
+    for issue in closes_issues(mr, user):
         edits.set_state(issue, user, "closed")
     pushes.apply(project, user, [RefUpdate(HEADS + mr.target_branch, target, tip)])
     removal = RefUpdate(HEADS + mr.source_branch, mr.sha, None)

@@ -65,6 +65,12 @@ def test_an_issue_that_is_not_closed_by_it_asks_for_nothing(team, itemator_in_jo
     assert team.gitlab.requests == []
 
 
+def test_the_issue_also_counts_for_another_target(team, itemator_in_job):
+    team.person.open_issue(*ASKING)
+
+    assert itemator_in_job("Closes #1", CI_MERGE_REQUEST_TARGET_BRANCH_NAME="release") == "pass"
+
+
 def test_an_issue_that_an_agent_wrote_asks_for_nothing(team, itemator_in_job):
     team.agent.open_issue(*ASKING)
 

@@ -11,6 +11,7 @@ from forge.facts import Issue, MergeRequest, User
 from forge.reader import ProjectReader
 from ledger.comments import comment_in
 from ledger.markers import has_marker
+from ledger.read.closing import Address, closed_by, issues_at, reader_of
 from ledger.read.project import ProjectState
 
 Act = tuple[bool, User | None, datetime]
@@ -43,23 +44,20 @@ class IssueStop(Struct, frozen=True, kw_only=True):
 
 
 def read_issue_stops(
-    state: ProjectState, mr: MergeRequest, remembered: Iterable[int]
+    state: ProjectState, mr: MergeRequest, remembered: Iterable[Address]
 ) -> tuple[IssueStop, ...]:
     """The stops on the issues that a merge request closes.
 
     `remembered` are those that it once closed: an agent can edit `Closes #12` out.
     """
-    issues = list(state.closed_by(mr))
-    dropped = set(remembered) - {each.iid for each in issues if each.project_id == state.project.id}
-    if dropped and state.project.issues_enabled:
-        issues += state.reader.issues(iids=",".join(map(str, sorted(dropped))))
+    issues = list(closed_by(state, mr))
+    dropped = set(remembered) - {(each.project_id, each.iid) for each in issues}
+    issues += issues_at(state, dropped)
     return tuple(stop for issue in issues for stop in stops_on_issue(state, issue))
 
 
 def stops_on_issue(state: ProjectState, issue: Issue) -> Iterator[IssueStop]:
-    reader = state.reader
-    if issue.project_id != state.project.id:
-        reader = ProjectReader(state.access.server.transport, issue.project_id)
+    reader = reader_of(state, issue.project_id)
     seen = (issue.project_id, issue.iid, issue.updated_at, issue.state, issue.labels, issue.user_notes_count)
     for how, read in ((How.CLOSED, _closings), (How.LABEL, _labellings), (How.COMMENT, _commands)):
         stop = None

@@ -9,6 +9,7 @@ from ledger.accounts import DEVELOPER, MAINTAINER
 from ledger.calls import cause_of, told_among
 from ledger.pipelines import is_named
 from ledger.read.authorship import may_be_agents
+from ledger.read.closing import closed_by
 from ledger.read.project import ProjectState
 from rules.code_owners import LOCATIONS, code_owners
 from rules.reasons import Reason
@@ -23,7 +24,7 @@ def whom_to_call(state: ProjectState, mr: MergeRequest | None = None, paths: Seq
         yield able_to_act(state, mr.reviewers if mr else ())
         yield _code_owners(state, paths) if paths else ()
         yield state.policy.owners
-        yield able_to_act(state, (issue.author for issue in state.closed_by(mr)) if mr else ())
+        yield able_to_act(state, (issue.author for issue in closed_by(state, mr)) if mr else ())
         yield maintainers(state)
 
     return next(filter(None, map(list, candidates())), [])

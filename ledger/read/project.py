@@ -9,7 +9,6 @@ from typing import Any, TypeVar, cast
 
 from msgspec import structs
 
-from forge.closing import is_listed_by_gitlab, said_to_close
 from forge.facts import Discussion, Issue, MergeRequest, Project, User
 from forge.mirror import Mirror
 from forge.reader import ProjectReader, Server
@@ -313,13 +312,6 @@ class ProjectState:
         return incident_from(
             issue, self.reader.issue_notes(issue.iid) if issue.user_notes_count else (), self.accounts
         )
-
-    def closed_by(self, mr: MergeRequest) -> list[Issue]:
-        """The issues that it is for, also where merging it would leave them open."""
-        if is_listed_by_gitlab(mr, self.project):
-            return self.once(("closes", mr.iid), lambda: self.reader.closes_issues(mr.iid))
-        iids = ",".join(map(str, said_to_close(mr, self.project))) if self.project.issues_enabled else ""
-        return self.once(("issues", iids), lambda: self.reader.issues(iids=iids)) if iids else []
 
     def updated_since(self, moment: datetime) -> list[MergeRequest]:
         """Merge requests in any state that were updated since then, and perhaps older ones."""

@@ -18,6 +18,7 @@ from ledger.checkpoint import Work
 from ledger.comments import comment_in
 from ledger.markers import Judged, ends_in_marker, latest
 from ledger.pushes import Authorship
+from ledger.read.closing import closed_by
 from ledger.read.holds import standing_holds
 from ledger.read.live import tip_before
 from ledger.read.project import ProjectState
@@ -236,7 +237,7 @@ def _was_folded_in(state: ProjectState, work: Work, commits: Set[str | None] | N
 
 
 def _for_its_issues(state: ProjectState, mr: MergeRequest) -> Iterator[Work]:
-    issues = [each.iid for each in state.closed_by(mr) if each.project_id == state.project.id]
+    issues = [each.iid for each in closed_by(state, mr) if each.project_id == state.project.id]
     newer = {each.iid: each for each in state.unsettled_merge_requests}
     for issue in issues:
         named = state.reader.once(("named", issue), partial(state.reader.related_merge_requests, issue))
@@ -247,7 +248,7 @@ def _for_its_issues(state: ProjectState, mr: MergeRequest) -> Iterator[Work]:
 
 def _was_for(state: ProjectState, mr: MergeRequest, issue: int) -> bool:
     """An agent can edit `Closes #12` out of what a person has stopped."""
-    if any((each.project_id, each.iid) == (state.project.id, issue) for each in state.closed_by(mr)):
+    if any((each.project_id, each.iid) == (state.project.id, issue) for each in closed_by(state, mr)):
         return True
     notes = state.reader.merge_request_notes(mr.iid) if mr.state == "closed" else ()
     return any(did(note) in EDITS and note.author.id in state.accounts.agents for note in notes)

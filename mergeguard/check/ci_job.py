@@ -19,7 +19,6 @@ class CiJob:
     """The project of the merge request, which is not the job's in a fork."""
     merge_request: int | None
     description_is_cut: bool
-    targets_default_branch: bool
 
 
 def current_ci_job() -> CiJob | None:
@@ -46,7 +45,6 @@ def current_ci_job() -> CiJob | None:
         project_url=_variable("CI_MERGE_REQUEST_PROJECT_URL") or _variable("CI_PROJECT_URL"),
         merge_request=_number("CI_MERGE_REQUEST_IID"),
         description_is_cut=_variable("CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED") == "true",
-        targets_default_branch=target == default,
     )
 
 

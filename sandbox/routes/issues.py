@@ -80,7 +80,9 @@ def related_merge_requests(call: Call) -> object:
 def closed_by(call: Call) -> object:
     """In any state (lib/api/issues.rb)."""
     issue, newest_first = call.find("issue", call.issues), reversed(call.code.merge_requests.values())
-    return call.page([mr for mr in newest_first if issue in merging.closes_issues(mr)], views.merge_request)
+    return call.page(
+        [mr for mr in newest_first if issue in merging.closes_issues(mr, call.user)], views.merge_request
+    )
 
 
 @route("PUT", ISSUE)

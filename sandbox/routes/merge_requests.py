@@ -158,7 +158,7 @@ def run_pipeline(call: Call) -> object:
 
 @route("GET", f"{MERGE_REQUEST}/closes_issues")
 def closes_issues(call: Call) -> object:
-    return call.page(merging.closes_issues(call.mr), views.issue)
+    return call.page(merging.closes_issues(call.mr, call.user), views.issue)
 
 
 @route("GET", f"{MERGE_REQUEST}/approvals")

@@ -18,6 +18,7 @@ from autoheal.live.client import Reply
 from autoheal.live.expectations import judged
 from autoheal.triage import triage
 from forge import markdown as md
+from forge.closing import said_to_close
 from forge.facts import Note, User
 from gates.change import CheckContext, RequestingIssue
 from gates.running import mutation_gate
@@ -26,7 +27,6 @@ from gates.running.mutation_gate.reports import judge_reports
 from gates.static import STATIC_GATES, itemator, security_gate
 from ledger.answers import looks_like_answer, spelling
 from ledger.markers import Judged, Notice, marked, marker_in, without_markers
-from mergeguard.check.ci_issue import _closed_by
 from mergeguard.console import to_json
 from mergeguard.drill import agent, results, scenario
 from mergeguard.evidence.replay import saved
@@ -158,11 +158,7 @@ def _issue(data):
     }
     change = change_of(base, head, issue=RequestingIssue(text[:255], text), description=text)
     _shown(itemator.check(change, _POLICY))
-    _closed_by(text, _Job)
-
-
-class _Job:
-    project_path, project_url = "acme/shop", "https://gitlab.example/acme/shop"
+    said_to_close(text, "acme/shop", "https://gitlab.example/acme/shop")
 
 
 def _note(data):
