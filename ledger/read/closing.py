@@ -21,15 +21,9 @@ Address = tuple[int, int]
 def closed_by(state: ProjectState, mr: MergeRequest) -> list[Issue]:
     if is_listed_by_gitlab(mr, state.project):
         return state.once(("closes", mr.iid), partial(state.reader.closes_issues, mr.iid))
-    span = state.reader.once(
-        ("span", mr.iid, mr.sha, mr.target_branch, mr.state), partial(span_of, state, mr)
-    )
-    commits = (
-        state.reader.once(("commits", span), lambda: state.mirror.commits(span[1], f"^{span[0]}"))
-        if span
-        else ()
-    )
-    text = "\n".join([mr.title, mr.description or "", *(each.message for each in commits)])
+    key = ("commits", mr.iid, mr.sha, mr.target_branch)
+    messages = state.reader.once(key, partial(_commit_messages, state, mr))
+    text = "\n".join([mr.title, mr.description or "", *messages])
     named = said_to_close(text, state.project.path_with_namespace, state.project.web_url)
     if len(named) > _MOST_PROJECTS:
         cause = f"!{mr.iid} says that it closes issues of more than {_MOST_PROJECTS} projects."
@@ -59,3 +53,8 @@ def issues_at(state: ProjectState, addresses: Iterable[Address]) -> list[Issue]:
 def reader_of(state: ProjectState, project_id: int) -> ProjectReader:
     is_own = project_id == state.project.id
     return state.reader if is_own else ProjectReader(state.access.server.transport, project_id)
+
+
+def _commit_messages(state: ProjectState, mr: MergeRequest) -> list[str]:
+    span = span_of(state, mr)
+    return [each.message for each in state.mirror.commits(span[1], f"^{span[0]}")] if span else []
