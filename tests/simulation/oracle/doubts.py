@@ -70,8 +70,8 @@ def doubts(world, mr):
             for note in mr.notes
         ),
         "its answer is from somebody who has left": any(each.user not in world.staff for each in it.answers),
-        "an answer is no longer one, or comes from a reporter": any(
-            each.name and (MANIFEST not in it.landing or each.user is world.bystanders[1])
+        "an answer names no finding, or comes from a reporter": any(
+            each.name and (each.name not in it.new_dependencies or each.user is world.bystanders[1])
             for each in it.story.answers
         ),
         "a command names an account that has been replaced": any(

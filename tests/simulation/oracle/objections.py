@@ -1,6 +1,5 @@
 """Why a merge would be wrong."""
 
-import json
 from datetime import timedelta
 from itertools import takewhile
 
@@ -128,10 +127,8 @@ def _content(it):
         yield "it changes a person's task"
     if TESTS in it.landing and "assert" not in text(it.landing[TESTS]):
         yield from _unless_kept(it, TESTS, "", "it hollows out a test")
-    if MANIFEST in it.landing:
-        old, new = (json.loads(text(each[MANIFEST]))["dependencies"] for each in (before, it.landing))
-        for name in new.keys() - old.keys() - {it.order}:
-            yield from _unless_kept(it, MANIFEST, name, "it adds a dependency that nobody kept")
+    for name in it.new_dependencies - {it.order}:
+        yield from _unless_kept(it, MANIFEST, name, "it adds a dependency that nobody kept")
 
 
 def _unless_kept(it, path, name, objection):

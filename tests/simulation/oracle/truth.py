@@ -1,10 +1,11 @@
 """What is really so about one merge request at this moment."""
 
+import json
 from datetime import timedelta
 from functools import cached_property
 
 from sandbox.pipelines import combined_status
-from tests.simulation.world import START, markers
+from tests.simulation.world import MANIFEST, START, markers
 
 DAY = timedelta(days=1)
 
@@ -82,6 +83,14 @@ class Truth:
         return (
             differing(self.files_at(self.tip), self.world.files(self.merged_tree)) if self.merged_tree else {}
         )
+
+    @cached_property
+    def new_dependencies(self):
+        if MANIFEST not in self.landing:
+            return set()
+        texts = (self.world.text(each[MANIFEST]) for each in (self.files_at(self.tip), self.landing))
+        old, new = (json.loads(text)["dependencies"] for text in texts)
+        return new.keys() - old.keys()
 
     @cached_property
     def strangers_pushes(self):
