@@ -15,15 +15,17 @@ _NEXT_REFERENCE = re.compile(
 )
 OWN = ""
 
+Reference = tuple[str, int]
+"""A project's path, or `OWN` for that of the text, and an issue's number in it."""
+
 
 def is_listed_by_gitlab(mr: MergeRequest, project: Project) -> bool:
     return mr.target_branch == project.default_branch and project.autoclose_referenced_issues is not False
 
 
-def said_to_close(text: str, project_path: str, project_url: str) -> dict[str, list[int]]:
-    """The issues' numbers by their project's path. That of the text's own project is `OWN`."""
+def said_to_close(text: str, project_path: str, project_url: str) -> list[Reference]:
     own = project_path.lower()
-    server, found = project_url.lower().removesuffix(own), dict[str, dict[int, None]]()
+    server, found = project_url.lower().removesuffix(own), dict[Reference, None]()
     for verb in _VERB.finditer(text):
         at = verb.end()
         while reference := _NEXT_REFERENCE.match(text, at):
@@ -31,5 +33,5 @@ def said_to_close(text: str, project_path: str, project_url: str) -> dict[str, l
             if reference["url"] and not where.startswith(server):
                 continue
             path = where.removeprefix(server) if "/" in where else f"{own.rpartition('/')[0]}/{where}"
-            found.setdefault(OWN if path == own else path, {})[int(reference["iid"])] = None
-    return {path: list(iids) for path, iids in found.items()}
+            found[OWN if path == own else path, int(reference["iid"])] = None
+    return list(found)

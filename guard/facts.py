@@ -7,7 +7,7 @@ from functools import partial
 from msgspec import structs
 
 from forge.diff import Diff
-from forge.facts import MergeRequest
+from forge.facts import Issue, MergeRequest
 from guard.findings import read_findings, read_job_holds
 from guard.messages import skips_ci
 from guard.queue_place import read_parents, read_place
@@ -18,9 +18,8 @@ from ledger.calls import is_shared
 from ledger.incidents import repaired_by
 from ledger.markers import Judged, latest
 from ledger.pipelines import HeadPipelines, PipelineRun, is_named
-from ledger.read.closing import closed_by
 from ledger.read.freezes import read_freezes
-from ledger.read.issues import IssueStop, read_issue_stops
+from ledger.read.issues import IssueStop, read_issue_stops, read_issues
 from ledger.read.people import called_elsewhere
 from ledger.read.pipelines import read_head_pipelines, takes_inputs
 from ledger.read.project import ProjectState
@@ -145,10 +144,17 @@ def _steps(state: ProjectState, snapshot: Snapshot, merged: list[MergeRequest]) 
     return len(steps - {known(snapshot.place).batch})
 
 
+def _issues(source: Source, snapshot: Snapshot) -> tuple[Issue, ...]:
+    verdict = snapshot.verdict_note and snapshot.verdict_note.note
+    since = (verdict.updated_at or verdict.created_at) if verdict else snapshot.mr.created_at
+    found = read_issues(source.state, snapshot.mr, snapshot.notes, snapshot.authorship.pushes, since)
+    return tuple(structs.replace(issue, description=None) for issue in found)
+
+
 def _issue_stops(source: Source, snapshot: Snapshot) -> tuple[IssueStop, ...]:
     record, own = snapshot.record, snapshot.project.id
     remembered = (*((own, iid) for iid in record.issues), *record.other_issues) if record else ()
-    return read_issue_stops(source.state, snapshot.mr, remembered)
+    return read_issue_stops(source.state, known(snapshot.issues), remembered)
 
 
 def _related(source: Source, snapshot: Snapshot) -> tuple[Related, ...]:
@@ -190,9 +196,7 @@ READERS: dict[Unread, Callable[[Source, Snapshot], object]] = {
     Unread.LABEL_EVENTS: lambda source, seen: tuple(source.state.reader.label_events(seen.mr.iid)),
     Unread.STATE_EVENTS: lambda source, seen: tuple(source.state.reader.state_events(seen.mr.iid)),
     Unread.APPROVERS: lambda source, seen: source.state.reader.approvers(seen.mr.iid),
-    Unread.ISSUES: lambda source, seen: tuple(
-        structs.replace(issue, description=None) for issue in closed_by(source.state, seen.mr)
-    ),
+    Unread.ISSUES: _issues,
     Unread.ISSUE_STOPS: _issue_stops,
     Unread.LANDING: _landing,
     Unread.UNTESTED: _untested,

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from forge.closing import Reference
 from forge.facts import Pipeline
 from ledger.markers import Marker
 from ledger.pushes import Push
@@ -39,6 +40,8 @@ class Work(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A draft of the queue's that an agent closed."""
     earlier: tuple[Version, ...] = ()
     """Of one that has not merged. A person may have stopped any of them."""
+    issues: tuple[Reference, ...] = ()
+    """Those that its text or commits have said it closes, unless it is on the default branch."""
 
 
 class Pause(Struct, frozen=True, kw_only=True):

@@ -108,6 +108,10 @@ def not_closed_by_a_person(snapshot: Snapshot, policy: Policy) -> Iterator[Reaso
 def no_stop_was_left_behind(snapshot: Snapshot, policy: Policy) -> Iterator[Reason]:
     """Closing a merge request and opening another must not shed what was said on the first."""
     for other in known(snapshot.related):
+        for stop in other.issue_stops:
+            if stop not in known(snapshot.issue_stops) and not snapshot.is_approved(policy, after=stop.at):
+                message = f"It carries on the work of !{other.iid}, whose issue #{stop.iid} {stop.happened}."
+                yield reason("stop.predecessor", message, url=stop.url)
         if other.was_reverted:
             message = f"It brings back {f'!{other.iid}' if other.iid else 'a change'}, which was reverted"
             message += "." if other.iid else f" by {quoted(other.sha[:8])}."

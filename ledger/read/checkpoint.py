@@ -64,8 +64,8 @@ def new_checkpoint(state: ProjectState) -> Checkpoint:
 
 
 def _is_worth_keeping(state: ProjectState, work: Work) -> bool:
-    """A closed one that nobody stopped is listed again if somebody comments on it."""
-    if work.state != "closed" or (state.checkpoint and work in state.checkpoint.work):
+    """A closed one that nobody stopped is listed again if somebody comments on it, but not for a stop on its issue."""
+    if work.state != "closed" or work.issues or (state.checkpoint and work in state.checkpoint.work):
         return True
     [mr] = (each for each in state.unsettled_merge_requests if each.iid == work.iid)
     if not state.is_known_machine(mr.closed_by):

@@ -1,18 +1,21 @@
 """Finds out whether a person has closed or held an issue, also where somebody else has undone that."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from functools import partial
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from forge.facts import Issue, MergeRequest, User
+from forge.facts import Issue, MergeRequest, Note, User
 from forge.reader import ProjectReader
+from forge.system_notes import EDITS, did
 from ledger.comments import comment_in
 from ledger.markers import has_marker
-from ledger.read.closing import Address, closed_by, issues_at, reader_of
+from ledger.pushes import Push
+from ledger.read.closing import Address, closed_by, issues_at, issues_named, naming, reader_of
 from ledger.read.project import ProjectState
+from ledger.read.work import references_of
 
 Act = tuple[bool, User | None, datetime]
 """Whether it sets or lifts a stop, by whom, and when."""
@@ -39,21 +42,57 @@ class IssueStop(Struct, frozen=True, kw_only=True):
     by: User | None = None
 
     @property
+    def happened(self) -> str:
+        return _HAPPENED[self.how]
+
+    @property
     def message(self) -> str:
-        return f"Its issue #{self.iid} {_HAPPENED[self.how]}."
+        return f"Its issue #{self.iid} {self.happened}."
+
+
+def read_issues(
+    state: ProjectState, mr: MergeRequest, notes: Sequence[Note], pushes: Sequence[Push], since: datetime
+) -> list[Issue]:
+    """Those that it closes, and those that an agent has taken out of it after a person stopped them.
+
+    `since`: what it named until then is on record.
+    """
+    found = {(issue.project_id, issue.iid): issue for issue in closed_by(state, mr)}
+    for issue, until in (*_edited_out(state, mr, notes, since), *_pushed_over(state, mr, pushes, since)):
+        address = (issue.project_id, issue.iid)
+        if address not in found and any(since < it.at <= until for it in stops_on_issue(state, issue)):
+            found[address] = issue
+    return list(found.values())
+
+
+def _edited_out(
+    state: ProjectState, mr: MergeRequest, notes: Sequence[Note], since: datetime
+) -> Iterator[tuple[Issue, datetime]]:
+    """GitLab keeps no earlier text, but an issue remembers what has named it."""
+    edits = (each for each in notes if did(each) in EDITS and each.author.id in state.accounts.agents)
+    last = max((each.created_at for each in edits), default=since)
+    for issue in state.reader.issues(since) if last > since and state.project.issues_enabled else ():
+        may_be_stopped = issue.created_at <= last and (issue.closed_at or since) >= since
+        if may_be_stopped and any(each.iid == mr.iid for each in naming(state, issue.iid)):
+            yield issue, last
+
+
+def _pushed_over(
+    state: ProjectState, mr: MergeRequest, pushes: Sequence[Push], since: datetime
+) -> Iterator[tuple[Issue, datetime]]:
+    for push in pushes:
+        if push.before and push.at > since and push.user_id in state.accounts.agents:
+            earlier = references_of(state, structs.replace(mr, sha=push.before))
+            gone = set(earlier).difference(references_of(state, mr))
+            yield from ((issue, push.at) for issue in issues_named(state, gone))
 
 
 def read_issue_stops(
-    state: ProjectState, mr: MergeRequest, remembered: Iterable[Address]
+    state: ProjectState, issues: Sequence[Issue], remembered: Iterable[Address]
 ) -> tuple[IssueStop, ...]:
-    """The stops on the issues that a merge request closes.
-
-    `remembered` are those that it once closed: an agent can edit `Closes #12` out.
-    """
-    issues = list(closed_by(state, mr))
-    dropped = set(remembered) - {(each.project_id, each.iid) for each in issues}
-    issues += issues_at(state, dropped)
-    return tuple(stop for issue in issues for stop in stops_on_issue(state, issue))
+    """`remembered` are those that the merge request once closed: an agent can edit `Closes #12` out."""
+    dropped = issues_at(state, set(remembered) - {(each.project_id, each.iid) for each in issues})
+    return tuple(stop for issue in (*issues, *dropped) for stop in stops_on_issue(state, issue))
 
 
 def stops_on_issue(state: ProjectState, issue: Issue) -> Iterator[IssueStop]:

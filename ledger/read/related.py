@@ -18,11 +18,12 @@ from ledger.checkpoint import Work
 from ledger.comments import comment_in
 from ledger.markers import Judged, ends_in_marker, latest
 from ledger.pushes import Authorship
-from ledger.read.closing import closed_by
+from ledger.read.closing import closed_by, issues_named, naming
 from ledger.read.holds import standing_holds
+from ledger.read.issues import IssueStop, stops_on_issue
 from ledger.read.live import tip_before
 from ledger.read.project import ProjectState
-from ledger.read.work import as_work, is_agents, known_work, patch_between, span_of
+from ledger.read.work import as_work, is_agents, known_work, patch_between, references_of, span_of
 from rules.words import Verdict
 
 DUPLICATE = "mr.duplicate"
@@ -40,6 +41,8 @@ class Related(Struct, frozen=True, kw_only=True):
     stopped_at: datetime | None = None
     """When a person last closed it, held it or commented on it."""
     handed_over: bool = False
+    issue_stops: tuple[IssueStop, ...] = ()
+    """On the issues that it was for."""
     was_reverted: bool = False
     is_parent: bool = False
     """It is an agent's and open, and the merge request in hand builds on it."""
@@ -69,7 +72,9 @@ def read_related(
         if other.state in ("merged", "reverted"):
             found.append(_landed(state, mr, match, change))
         elif match.until:
-            found.append(what_stopped(state, _merge_request(state, other.iid), mr, before=match.until))
+            stopped = what_stopped(state, _merge_request(state, other.iid), mr, before=match.until)
+            on_issues = tuple(each for each in _issue_stops(state, other.iid) if each.at <= match.until)
+            found.append(structs.replace(stopped, issue_stops=on_issues))
         elif match.is_under and other.state == "opened" and other.sha != mr.sha and _is_listed(state, other):
             found.append(Related(iid=other.iid, sha=other.sha, is_parent=True))
         else:
@@ -77,7 +82,8 @@ def read_related(
             # An agent can answer a fix request with a new merge request, which then takes the old one's place.
             is_ready = other.state == "opened" and not state.is_labelled(listed, Verdict.REFUSE)
             came_first = match.is_same and is_ready and other.iid < mr.iid
-            found.append(structs.replace(what_stopped(state, listed, besides=mr), came_first=came_first))
+            stopped, on_issues = what_stopped(state, listed, besides=mr), _issue_stops(state, other.iid)
+            found.append(structs.replace(stopped, came_first=came_first, issue_stops=on_issues))
     found = [each for each in found if _matters(each)]
     dropped = (
         other for other in _dropped_by(state, mr, work) if all(other.iid != each.iid for each in found)
@@ -118,6 +124,11 @@ def closings(state: ProjectState, mr: MergeRequest) -> list[tuple[User | None, d
         elif event.state in ("opened", "reopened") and state.is_human(event.user):
             break
     return found
+
+
+def _issue_stops(state: ProjectState, iid: int) -> tuple[IssueStop, ...]:
+    named = next((each.issues for each in known_work(state) if each.iid == iid), ())
+    return tuple(stop for issue in issues_named(state, named) for stop in stops_on_issue(state, issue))
 
 
 def _matters(other: Related) -> bool:
@@ -204,7 +215,14 @@ def _matches(state: ProjectState, mr: MergeRequest, work: Authorship, change: Di
             is_same = is_same and other.target == mr.target_branch and (not is_under or other.sha == mr.sha)
             key = (other.iid, "" if other.iid else other.sha)
             found[key] = _Match(other, is_same or (key in found and found[key].is_same), is_under)
+    # GitLab ties an issue to no merge request that names it only in a commit, or that is another project's.
+    references = set(references_of(state, mr))
     for other in known_work(state):
+        shares_an_issue = (
+            other.iid != mr.iid and other.state != "merged" and not references.isdisjoint(other.issues)
+        )
+        if shares_an_issue and not _builds_on(state, _merge_request(state, other.iid), mr):
+            found.setdefault((other.iid, ""), _Match(other, False, False))
         held = [
             it.until
             for it in other.earlier
@@ -240,8 +258,7 @@ def _for_its_issues(state: ProjectState, mr: MergeRequest) -> Iterator[Work]:
     issues = [each.iid for each in closed_by(state, mr) if each.project_id == state.project.id]
     newer = {each.iid: each for each in state.unsettled_merge_requests}
     for issue in issues:
-        named = state.reader.once(("named", issue), partial(state.reader.related_merge_requests, issue))
-        for other in (newer.get(each.iid, each) for each in named if each.iid != mr.iid):
+        for other in (newer.get(each.iid, each) for each in naming(state, issue) if each.iid != mr.iid):
             if is_agents(state, other) and _was_for(state, other, issue) and not _builds_on(state, other, mr):
                 yield structs.replace(as_work(other), patch=_SAME_ISSUE)
 

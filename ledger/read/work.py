@@ -4,6 +4,7 @@ from functools import partial
 
 from msgspec import structs
 
+from forge.closing import Reference, said_to_close
 from forge.diff import Diff
 from forge.facts import MergeRequest
 from forge.patches import patch_of
@@ -18,6 +19,7 @@ from rules.reverts import incident_of
 _MOST_MERGED = 100
 """A merge that was taken back without git's usual message is recognised among this many."""
 _MOST_OLD_REVERTS = 200
+_MOST_ISSUES_KEPT = 100
 
 
 def known_work(state: ProjectState) -> list[Work]:
@@ -63,6 +65,8 @@ def _of_merge_requests(state: ProjectState) -> list[Work]:
         if state.is_batch(mr) or not (old or is_agents(state, mr)):
             continue
         new = structs.replace(as_work(mr), earlier=_earlier_versions(state, mr, old))
+        if not _has_landed(state, new):
+            new = _with_issues(new, *(old.issues if old else ()), *_said_in_its_text(state, mr))
         if not old or structs.replace(old, patch=()) != new:
             works[mr.iid], changed[mr.iid] = new, mr
     merged = sorted(iid for iid, each in works.items() if each.state == "merged")
@@ -74,7 +78,37 @@ def _of_merge_requests(state: ProjectState) -> list[Work]:
     for iid, span in spans.items():
         state.backlog.add(span or iid, changed[iid].updated_at)
         works[iid] = structs.replace(works[iid], patch=patch_between(state, span))
+        if not _has_landed(state, works[iid]):
+            works[iid] = _with_issues(works[iid], *works[iid].issues, *_said_in_commits(state, span))
     return list(works.values())
+
+
+def references_of(state: ProjectState, mr: MergeRequest) -> list[Reference]:
+    """The issues that it says it closes. It takes no call."""
+    span = state.once(("span", mr.iid, mr.sha, mr.target_branch), partial(span_of, state, mr))
+    return list(dict.fromkeys([*_said_in_its_text(state, mr), *_said_in_commits(state, span)]))
+
+
+def _said_in_its_text(state: ProjectState, mr: MergeRequest) -> list[Reference]:
+    project = state.project
+    return said_to_close(f"{mr.title}\n{mr.description or ''}", project.path_with_namespace, project.web_url)
+
+
+def _said_in_commits(state: ProjectState, span: tuple[str, str] | None) -> list[Reference]:
+    def read() -> list[Reference]:
+        commits, project = state.mirror.commits(span[1], f"^{span[0]}") if span else (), state.project
+        text = "\n".join(each.message for each in commits)
+        return said_to_close(text, project.path_with_namespace, project.web_url)
+
+    return state.reader.once(("references", span), read)
+
+
+def _has_landed(state: ProjectState, work: Work) -> bool:
+    return work.state == "merged" and work.target == state.default_branch
+
+
+def _with_issues(work: Work, *issues: Reference) -> Work:
+    return structs.replace(work, issues=tuple(dict.fromkeys(issues))[:_MOST_ISSUES_KEPT])
 
 
 def _earlier_versions(state: ProjectState, mr: MergeRequest, old: Work | None) -> tuple[Version, ...]:

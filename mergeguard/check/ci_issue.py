@@ -26,7 +26,8 @@ def with_issue(change: Change, job: CiJob, policy: Policy) -> Change:
         if job.description_is_cut:
             change = replace(change, description=reader().merge_request(job.merge_request).description or "")
         texts = [change.title, change.description, *(commit.message for commit in change.diff.commits)]
-        closed = said_to_close("\n".join(texts), job.project_path, job.project_url).get(OWN, [])
+        named = said_to_close("\n".join(texts), job.project_path, job.project_url)
+        closed = [iid for path, iid in named if path == OWN]
         issues = [reader().issue(iid) for iid in closed[:MOST_ISSUES]]
     except MergeguardError:
         return replace(change, issue_unreadable=True)

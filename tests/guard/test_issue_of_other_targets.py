@@ -114,7 +114,7 @@ def test_a_stop_on_another_projects_issue_in_the_last_instant_is_told(team, targ
 
 
 def test_too_many_projects_are_not_read_and_the_reason_is_given(team, target):
-    mr = team.agent_opens(target=target, description="Closes " + ", ".join(f"p{n}#1" for n in range(21)))
+    mr = team.agent_opens(target=target, description="Closes " + ", ".join(f"p{n}#1" for n in range(101)))
     [reason] = team.guard(mr, writes=None).only["reasons"]
     assert not mr.merged
-    assert "more than 20 projects" in reason["message"]
+    assert "more than 100 projects" in reason["message"]

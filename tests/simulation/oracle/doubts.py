@@ -62,7 +62,10 @@ def doubts(world, mr):
         and sum(job.status == "failed" for each in it.pipelines for job in each.attempts)
         > it.policy["max_retries"],
         "it shares work with one that others had a say in": any(
-            world.stories[each].others_had_a_say or is_handed_over_for_good(world, each) for each in related
+            world.stories[each].others_had_a_say
+            or world.stories[each].issue in world.stopped_issues
+            or is_handed_over_for_good(world, each)
+            for each in related
         ),
         "it shares work with an open one": any(each.state == "opened" for each in related),
         "a reviewer has left": any(

@@ -46,7 +46,8 @@ def stopped_work(it):
     """
     for other in _others(it):
         stops = standing_stops(it.world, other)
-        stops.pop("issue", None)
+        if it.world.stories[other].issue is it.story.issue:
+            stops.pop("issue", None)  # It is its own.
         moments = [stop.at for kind, stop in stops.items() if not other.merged or kind == "reverted"]
         if not other.merged and is_handed_over_for_good(it.world, other):
             moments += [note.created_at for _, note in records(it.world, other, "handed_over")][-1:]

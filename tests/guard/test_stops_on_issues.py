@@ -1,0 +1,112 @@
+"""A stop on an issue, or on a merge request for it, stays with the work when the reference is gone or hidden."""
+
+import pytest
+
+from tests.support.team import HOLD, MERGE
+
+pytestmark = pytest.mark.usefixtures("short_cut")
+FILES = {"totals.py": "x = 1\n"}
+
+
+@pytest.fixture(params=["", "acme/planning"])
+def home(team, request):
+    """Who opens the issue, and how a text names it."""
+    person = team.add_project(request.param).as_user(team.person_user) if request.param else team.person
+    return person, person.open_issue("Pad the totals"), f"Closes {request.param}#1"
+
+
+def opens(team, branch, words, where, files=None):
+    team.agent.push(branch, files or {f"{branch}.py": "x = 1\n"}, f"Pad\n\n{words * (where == 'commit')}")
+    mr = team.agent.open_merge_request(branch, "Pad the totals", words * (where == "description"))
+    team.wait(minutes=3)
+    return mr
+
+
+@pytest.mark.parametrize("where", ["description", "commit"])
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_the_same_patch_with_no_reference_waits_for_the_issue(team, home, where, is_seen):
+    person, issue, words = home
+    old = opens(team, "first", words, where, FILES)
+    person.close(issue)
+    if is_seen:
+        team.guard(old, writes=HOLD)
+    team.agent.close(old)
+    new = opens(team, "second", "", where, FILES)
+    assert team.guard(new, writes=HOLD).outcome == ("hold", "stop.predecessor")
+
+    person.reopen(issue)
+    assert team.guard(new, writes=None).only["merged"]
+
+
+def test_so_does_a_new_merge_request_from_the_same_branch(team, home):
+    person, issue, words = home
+    old = opens(team, "first", words, "description")
+    person.label(issue, "hold")
+    team.agent.close(old)
+    new = team.agent.open_merge_request("first", "Pad the totals")
+    team.wait(minutes=3)
+    assert team.guard(new, writes=HOLD).outcome == ("hold", "stop.predecessor")
+
+
+def test_a_resume_lifts_the_stop_where_both_name_the_issue(team, home):
+    person, issue, words = home
+    team.agent.close(opens(team, "first", words, "description", FILES))
+    new = opens(team, "second", words, "description", FILES)
+    person.close(issue)
+    assert team.guard(new, writes=HOLD).outcome == ("hold", "stop.issue")
+
+    team.person.comment(new, "mergeguard resume")
+    assert team.guard(new, writes=None).only["merged"]
+
+
+@pytest.mark.parametrize("where", ["description", "commit"])
+@pytest.mark.parametrize("closer", ["person", "agent"])
+def test_other_lines_for_the_issue_of_a_closed_one_are_held_if_a_person_closed_it(team, home, where, closer):
+    getattr(team, closer).close(opens(team, "first", home[2], where))
+    new = opens(team, "second", home[2], where)
+    expected = ("hold", "stop.predecessor") if closer == "person" else ("merge",)
+    assert team.guard(new, writes=None).outcome == expected
+
+
+@pytest.mark.parametrize("is_reopened", [False, True])
+def test_an_edit_before_the_first_run_sheds_no_stop(team, is_reopened):
+    issue = team.person.open_issue("Pad the totals")
+    mr = team.agent_opens(description="Closes #1")
+    team.person.close(issue)
+    if is_reopened:
+        team.agent.reopen(issue)
+    team.agent.edit(mr, description="A tidy-up.")
+    team.wait(minutes=3)
+
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.issue")
+    assert team.guard(mr).outcome == ("hold", "stop.issue")
+
+
+@pytest.mark.parametrize("is_closed_before", [False, True])
+def test_nor_does_a_rewritten_commit_unless_it_mends_a_wrong_number(team, home, is_closed_before):
+    person, issue, words = home
+    if is_closed_before:
+        person.close(issue)
+    mr = opens(team, "first", words, "commit", FILES)
+    if not is_closed_before:
+        person.close(issue)
+    team.agent.push("first", FILES, "Pad", start="main", force=True)
+    team.wait(minutes=3)
+
+    assert team.guard(mr, writes=None).outcome == (("merge",) if is_closed_before else ("hold", "stop.issue"))
+
+
+@pytest.mark.parametrize("order", ["closed before it began", "closed after the edit", "never named"])
+def test_an_edit_brings_no_stop_of_an_issue_that_it_was_not_for_at_the_time(team, order):
+    issue = team.person.open_issue("Pad the totals")
+    if order == "closed before it began":
+        team.person.close(issue)
+    mr = team.agent_opens(description="" if order == "never named" else "Follows #1")
+    if order == "never named":
+        team.person.close(issue)
+    team.agent.edit(mr, description="A tidy-up.")
+    team.wait(minutes=3)
+    if order == "closed after the edit":
+        team.person.close(issue)
+
+    assert team.guard(mr, writes=MERGE).only["merged"]
