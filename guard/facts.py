@@ -146,8 +146,8 @@ def _steps(state: ProjectState, snapshot: Snapshot, merged: list[MergeRequest]) 
 
 def _issues(source: Source, snapshot: Snapshot) -> tuple[Issue, ...]:
     verdict = snapshot.verdict_note and snapshot.verdict_note.note
-    since = (verdict.updated_at or verdict.created_at) if verdict else snapshot.mr.created_at
-    found = read_issues(source.state, snapshot.mr, snapshot.notes, snapshot.authorship.pushes, since)
+    judged_at = (verdict.updated_at or verdict.created_at) if verdict else None
+    found = read_issues(source.state, snapshot.mr, snapshot.notes, snapshot.authorship.pushes, judged_at)
     return tuple(structs.replace(issue, description=None) for issue in found)
 
 

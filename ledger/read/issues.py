@@ -1,5 +1,6 @@
 """Finds out whether a person has closed or held an issue, also where somebody else has undone that."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -19,6 +20,7 @@ from ledger.read.work import references_of
 
 Act = tuple[bool, User | None, datetime]
 """Whether it sets or lifts a stop, by whom, and when."""
+_NUMBER = re.compile(r"(?:#|/issues/|/work_items/)(\d{1,9})\b")
 
 
 class How(StrEnum):
@@ -51,14 +53,21 @@ class IssueStop(Struct, frozen=True, kw_only=True):
 
 
 def read_issues(
-    state: ProjectState, mr: MergeRequest, notes: Sequence[Note], pushes: Sequence[Push], since: datetime
+    state: ProjectState,
+    mr: MergeRequest,
+    notes: Sequence[Note],
+    pushes: Sequence[Push],
+    judged_at: datetime | None,
 ) -> list[Issue]:
     """Those that it closes, and those that an agent has taken out of it after a person stopped them.
 
-    `since`: what it named until then is on record.
+    What it named at `judged_at` is on record.
     """
     found = {(issue.project_id, issue.iid): issue for issue in closed_by(state, mr)}
-    for issue, until in (*_edited_out(state, mr, notes, since), *_pushed_over(state, mr, pushes, since)):
+    since = judged_at or mr.created_at
+    # A verdict can name an issue and be rewritten, which leaves the same trace as an agent's edit.
+    edited_out = () if judged_at else _edited_out(state, mr, notes)
+    for issue, until in (*edited_out, *_pushed_over(state, mr, pushes, since)):
         address = (issue.project_id, issue.iid)
         if address not in found and any(since < it.at <= until for it in stops_on_issue(state, issue)):
             found[address] = issue
@@ -66,15 +75,19 @@ def read_issues(
 
 
 def _edited_out(
-    state: ProjectState, mr: MergeRequest, notes: Sequence[Note], since: datetime
+    state: ProjectState, mr: MergeRequest, notes: Sequence[Note]
 ) -> Iterator[tuple[Issue, datetime]]:
-    """GitLab keeps no earlier text, but an issue remembers what has named it."""
-    edits = (each for each in notes if did(each) in EDITS and each.author.id in state.accounts.agents)
-    last = max((each.created_at for each in edits), default=since)
-    for issue in state.reader.issues(since) if last > since and state.project.issues_enabled else ():
+    """GitLab keeps no earlier text, but an issue remembers what has named it, also in a comment."""
+    agents, since = state.accounts.agents, mr.created_at
+    last = max((it.created_at for it in notes if did(it) in EDITS and it.author.id in agents), default=None)
+    if last is None or not state.project.issues_enabled:
+        return
+    comments = (note.body for note in notes if not note.system and note.author.id not in agents)
+    in_comments = {int(number) for body in comments for number in _NUMBER.findall(body)}
+    for issue in state.reader.issues(since):
         may_be_stopped = issue.created_at <= last and (issue.closed_at or since) >= since
-        if may_be_stopped and any(each.iid == mr.iid for each in naming(state, issue.iid)):
-            yield issue, last
+        if may_be_stopped and issue.iid not in in_comments:
+            yield from ((issue, last) for each in naming(state, issue.iid) if each.iid == mr.iid)
 
 
 def _pushed_over(

@@ -110,3 +110,24 @@ def test_an_edit_brings_no_stop_of_an_issue_that_it_was_not_for_at_the_time(team
         team.person.close(issue)
 
     assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_nor_of_a_freeze_that_its_verdict_has_named(team):
+    mr = team.agent_opens()
+    freeze = team.person.open_issue("Release day", labels=["mergeguard-freeze"])
+    assert team.guard(mr, writes=None).outcome == ("wait", "freeze.issue")
+    team.person.close(freeze)
+    team.agent.edit(mr, description="A tidy-up.")
+    team.wait(minutes=3)
+
+    assert team.guard(mr, writes=MERGE).only["merged"]
+
+
+def test_nor_of_one_that_a_person_has_named_in_a_comment(team):
+    issue, mr = team.person.open_issue("Pad the totals"), team.agent_opens()
+    team.person.comment(mr, "Is this like #1?")
+    team.person.close(issue)
+    team.agent.edit(mr, description="A tidy-up.")
+    team.wait(minutes=3)
+
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.comment")
