@@ -15,7 +15,8 @@ from guard.plan import next_step
 from guard.read import Reading
 from guard.rules import ASKED_BY_EVERY_SWEEP
 from guard.snapshot import Snapshot
-from ledger.markers import Digested, is_of_kind, marked
+from guard.unread import Unread
+from ledger.markers import Called, Digested, is_of_kind, marked, recorded
 from ledger.pushes import Whose
 from ledger.read import checkpoint
 from ledger.read.authorship import may_be_agents
@@ -87,6 +88,19 @@ class Guard:
             is_waiting = self.state.is_labelled(mr, Verdict.WAIT) and mr.iid not in self.judged
             if is_waiting and mr.target_branch in targets - self.state.rebased_onto:
                 yield mr
+
+    def left_without_a_call(self) -> list[int]:
+        """Those that went by a call on another merge request, whose verdict this run has changed since."""
+        relying: list[int] = []
+        left: list[int] = []
+        for iid, each in self.judged.items() if self.writer else ():
+            seen = each.snapshot
+            is_read = not isinstance(seen.discussions, Unread)
+            if each.is_news and is_read and recorded(seen.notes, Called, seen.accounts):
+                left, relying = left + relying, []
+            if not isinstance(seen.called_elsewhere, Unread) and seen.called_elsewhere:
+                relying.append(iid)
+        return left
 
     def finish_earlier_merges(self) -> None:
         """Does what follows a merge, in case a run was killed just after merging."""

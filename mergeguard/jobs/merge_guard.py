@@ -74,7 +74,7 @@ class _Job:
         )
         for mr in sorted(iids) if iids else state.open_merge_requests:
             judge(mr)
-        for mr in guard.next_to_rebase() if iids else ():
+        for mr in guard.next_to_rebase() if iids else guard.left_without_a_call():
             judge(mr)
         if queue:
             with self.session.sweep.isolated(state.project.path_with_namespace):

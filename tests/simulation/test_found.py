@@ -228,3 +228,16 @@ def test_a_merge_request_with_no_commit_yet_is_not_under_a_branch_from_the_same_
         team.person.close(placeholder)
 
     assert team.guard(team.agent_opens(branch="work"), writes=None).outcome == ("merge",)
+
+
+def test_a_shared_call_moves_on_in_the_sweep_that_finds_its_merge_request_mended(team):
+    older, younger = (team.agent_opens(jobs=[Job("lint")]) for _ in range(2))
+    team.guard(younger, writes=HOLD)
+    team.guard(older, writes=VERDICT)
+    team.agent_pushes(younger)
+    team.person.label(younger, "hold")
+
+    team.guard(writes=None)
+
+    assert len(team.notes(older, "called")) == 1
+    team.guard()
