@@ -100,9 +100,11 @@ def _check_repeats(world):
         for marker in markers(note.body, "requested")
     )
     for issue in project.issues.values():
+        # A new failure may get a new issue, where the guard itself closed the last one long ago.
+        is_over = issue.closed_by in world.heal_bots and issue.closed_at < world.now - 30 * DAY
         said.update(
             f"an issue for {each}"
-            for kind in ("stands_for", "split")
+            for kind in (("split",) if is_over else ("stands_for", "split"))
             for each in markers(issue.description, kind)
         )
         if issue.state == "opened" and not records(world, issue, "resolved"):
