@@ -19,7 +19,7 @@ from ledger.incidents import repaired_by
 from ledger.markers import Judged, latest
 from ledger.pipelines import HeadPipelines, PipelineRun, is_named
 from ledger.read.freezes import read_freezes
-from ledger.read.issues import IssueStop, read_issue_stops, read_issues
+from ledger.read.issues import IssueStop, read_issues, stops_on, with_recorded
 from ledger.read.people import called_elsewhere
 from ledger.read.pipelines import read_head_pipelines, takes_inputs
 from ledger.read.project import ProjectState
@@ -145,16 +145,12 @@ def _steps(state: ProjectState, snapshot: Snapshot, merged: list[MergeRequest]) 
 
 
 def _issues(source: Source, snapshot: Snapshot) -> tuple[Issue, ...]:
-    verdict = snapshot.verdict_note and snapshot.verdict_note.note
-    judged_at = (verdict.updated_at or verdict.created_at) if verdict else None
-    found = read_issues(source.state, snapshot.mr, snapshot.notes, snapshot.authorship.pushes, judged_at)
+    found = read_issues(source.state, snapshot.mr, snapshot.notes, snapshot.authorship.pushes)
     return tuple(structs.replace(issue, description=None) for issue in found)
 
 
 def _issue_stops(source: Source, snapshot: Snapshot) -> tuple[IssueStop, ...]:
-    record, own = snapshot.record, snapshot.project.id
-    remembered = (*((own, iid) for iid in record.issues), *record.other_issues) if record else ()
-    return read_issue_stops(source.state, known(snapshot.issues), remembered)
+    return stops_on(source.state, with_recorded(source.state, known(snapshot.issues), snapshot.notes))
 
 
 def _related(source: Source, snapshot: Snapshot) -> tuple[Related, ...]:

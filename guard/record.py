@@ -1,7 +1,7 @@
 """What a verdict note remembers. What rests on an unread fact stays as the last record had it."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Protocol, TypeVar
 
 from msgspec import structs
@@ -12,6 +12,7 @@ from guard.snapshot import Snapshot
 from guard.unread import Unread, known
 from ledger.answers import Choice
 from ledger.markers import Judged, PastVerdict
+from ledger.read.issues import last_change
 from rules.policy import Mode, Policy
 from rules.text import one_line
 from rules.words import Verdict
@@ -51,6 +52,10 @@ def new_record(snapshot: Snapshot, policy: Policy, verdict: Judged, ask: Ask) ->
         others = (each for each in named if each[0] != snapshot.project.id)
         return tuple(dict.fromkeys([*earlier.other_issues, *others]))[:_MOST_ISSUES_RECORDED]
 
+    def issues_as_of() -> datetime:
+        known(snapshot.issues)
+        return last_change(mr, snapshot.notes, snapshot.authorship.pushes, snapshot.accounts)
+
     questions: dict[str, Callable[[], Any]] = {
         "open_to_answers": lambda: dict(
             list(people.open_to_answers(snapshot, snapshot.observations).items())[:_MOST_KEYS_RECORDED]
@@ -58,6 +63,7 @@ def new_record(snapshot: Snapshot, policy: Policy, verdict: Judged, ask: Ask) ->
         "findings": lambda: tuple(talk.finding_names(snapshot)[-_MOST_KEYS_RECORDED:]),
         "issues": issues,
         "other_issues": other_issues,
+        "issues_as_of": issues_as_of,
         "review": lambda: reviews.for_the_agent(snapshot, policy)[:_MOST_KEYS_RECORDED],
         "former_reviewers": lambda: talk.requests_of_former_members(snapshot),
         "hold_label_events": lambda: tuple(

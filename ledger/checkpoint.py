@@ -25,6 +25,8 @@ class Version(Struct, frozen=True, omit_defaults=True):
     sha: str
     until: datetime
     patch: tuple[str, ...] = ()
+    issues: tuple[Reference, ...] = ()
+    """Those that its commits said it closes."""
 
 
 class Work(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -103,6 +103,8 @@ class Judged(Marker, frozen=True, kw_only=True):
     """Those that it has ever set out to close, so that an edit of the description sheds no stop."""
     other_issues: tuple[tuple[int, int], ...] = ()
     """Likewise in other projects, by the project's id and the issue's number."""
+    issues_as_of: datetime | None = None
+    """The last edit or push before they were read. A verdict can be written without reading them."""
     acknowledged: tuple[int, ...] = ()
     """The comments whose commands have got a reaction."""
     review: tuple[int, ...] = ()

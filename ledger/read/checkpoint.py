@@ -7,6 +7,7 @@ from ledger.incidents import freezing_jobs
 from ledger.pushes import Authorship, Push, Whose, is_unbroken
 from ledger.read.authorship import with_sources
 from ledger.read.freezes import label_ids, read_freezes
+from ledger.read.issues import issues_of_other
 from ledger.read.project import ProjectState
 from ledger.read.related import what_stopped
 from ledger.read.work import known_work
@@ -71,7 +72,9 @@ def _is_worth_keeping(state: ProjectState, work: Work) -> bool:
     if not state.is_known_machine(mr.closed_by):
         return True
     stop = what_stopped(state, mr)
-    return bool(stop.stopped_at or stop.handed_over or state.attempts_on(mr.iid).requests)
+    if stop.stopped_at or stop.handed_over or state.attempts_on(mr.iid).requests:
+        return True
+    return bool(issues_of_other(state, mr, state.reader.merge_request_notes(mr.iid)))
 
 
 def _agents_branches(state: ProjectState, open_heads: set[str]) -> dict[str, list[Push]]:

@@ -18,12 +18,12 @@ from ledger.checkpoint import Work
 from ledger.comments import comment_in
 from ledger.markers import Judged, ends_in_marker, latest
 from ledger.pushes import Authorship
-from ledger.read.closing import closed_by, issues_named, naming
+from ledger.read.closing import closed_by, naming
 from ledger.read.holds import standing_holds
-from ledger.read.issues import IssueStop, stops_on_issue
+from ledger.read.issues import IssueStop, issues_of_other, stops_on
 from ledger.read.live import tip_before
 from ledger.read.project import ProjectState
-from ledger.read.work import as_work, is_agents, known_work, patch_between, references_of, span_of
+from ledger.read.work import as_work, is_agents, known_work, patch_between, references_of, span_of, work_of
 from rules.words import Verdict
 
 DUPLICATE = "mr.duplicate"
@@ -72,18 +72,15 @@ def read_related(
         if other.state in ("merged", "reverted"):
             found.append(_landed(state, mr, match, change))
         elif match.until:
-            stopped = what_stopped(state, _merge_request(state, other.iid), mr, before=match.until)
-            on_issues = tuple(each for each in _issue_stops(state, other.iid) if each.at <= match.until)
-            found.append(structs.replace(stopped, issue_stops=on_issues))
-        elif match.is_under and other.state == "opened" and other.sha != mr.sha and _is_listed(state, other):
+            found.append(what_stopped(state, _merge_request(state, other.iid), mr, before=match.until))
+        elif match.is_under and other.state == "opened" and other.sha != mr.sha and work_of(state, other.iid):
             found.append(Related(iid=other.iid, sha=other.sha, is_parent=True))
         else:
             listed = _merge_request(state, other.iid)
             # An agent can answer a fix request with a new merge request, which then takes the old one's place.
             is_ready = other.state == "opened" and not state.is_labelled(listed, Verdict.REFUSE)
             came_first = match.is_same and is_ready and other.iid < mr.iid
-            stopped, on_issues = what_stopped(state, listed, besides=mr), _issue_stops(state, other.iid)
-            found.append(structs.replace(stopped, came_first=came_first, issue_stops=on_issues))
+            found.append(structs.replace(what_stopped(state, listed, besides=mr), came_first=came_first))
     found = [each for each in found if _matters(each)]
     dropped = (
         other for other in _dropped_by(state, mr, work) if all(other.iid != each.iid for each in found)
@@ -107,11 +104,15 @@ def what_stopped(
     named = _named_a_duplicate(notes, state.accounts) if besides and besides.iid < mr.iid else None
     acts += [(user, at) for user, at in (*said, *closings(state, mr)) if named is None or at < named]
     moments = (at for user, at in acts if not (before and at > before) and not state.is_known_machine(user))
+    # A merge into the default branch closes its issues, which stops nothing.
+    has_landed = mr.state == "merged" and mr.target_branch == state.default_branch
+    on_issues = () if has_landed else stops_on(state, issues_of_other(state, mr, notes))
     return Related(
         iid=mr.iid,
         sha=mr.sha or "",
         stopped_at=max(moments, default=None),
         handed_over=not before and attempts_in(notes, state.accounts).hand_over(None) is not None,
+        issue_stops=tuple(each for each in on_issues if not (before and each.at > before)),
     )
 
 
@@ -124,11 +125,6 @@ def closings(state: ProjectState, mr: MergeRequest) -> list[tuple[User | None, d
         elif event.state in ("opened", "reopened") and state.is_human(event.user):
             break
     return found
-
-
-def _issue_stops(state: ProjectState, iid: int) -> tuple[IssueStop, ...]:
-    named = next((each.issues for each in known_work(state) if each.iid == iid), ())
-    return tuple(stop for issue in issues_named(state, named) for stop in stops_on_issue(state, issue))
 
 
 def _matters(other: Related) -> bool:
@@ -156,10 +152,6 @@ def _former_heads(state: ProjectState, work: Authorship) -> set[str | None]:
     merged = {each.sha for each in known_work(state) if each.state == "merged"}
     later = takewhile(lambda push: push.after not in merged, reversed(work.pushes))
     return {push.after for push in later if not push.harmless}
-
-
-def _is_listed(state: ProjectState, work: Work) -> bool:
-    return any(each.iid == work.iid for each in known_work(state))
 
 
 def _says_no(note: Note, accounts: Accounts) -> bool:
@@ -226,7 +218,9 @@ def _matches(state: ProjectState, mr: MergeRequest, work: Authorship, change: Di
         held = [
             it.until
             for it in other.earlier
-            if it.sha in work.commits or (it.patch and patch >= set(it.patch))
+            if it.sha in work.commits
+            or (it.patch and patch >= set(it.patch))
+            or not references.isdisjoint(it.issues)
         ]
         if held and other.iid != mr.iid:
             found.setdefault((other.iid, ""), _Match(other, False, False, max(held)))

@@ -37,7 +37,7 @@ def read_revert(state: ProjectState, mr: MergeRequest, work: Authorship) -> Reve
         and state.policy.live.revert is RevertMode.MERGE
     ):
         return _proven(state, mr, records[0].marker, records[0].note.author.id)
-    if work.whose is Whose.PERSON:
+    if work.whose is Whose.PERSON and mr.author.id not in state.accounts.agents:
         return None
     return Revert(flaw="Its branch has a name that is reserved for the guard's own reverts.")
 

@@ -1,10 +1,11 @@
 """What is known of agents' merge requests and of reverts: heads, earlier versions and patches."""
 
 from functools import partial
+from itertools import starmap
 
 from msgspec import structs
 
-from forge.closing import Reference, said_to_close
+from forge.closing import OWN, Reference, said_to_close
 from forge.diff import Diff
 from forge.facts import MergeRequest
 from forge.patches import patch_of
@@ -25,6 +26,10 @@ _MOST_ISSUES_KEPT = 100
 def known_work(state: ProjectState) -> list[Work]:
     """Agents' open, stopped and lately merged merge requests, and every revert."""
     return state.once("work", lambda: [*_of_merge_requests(state), *_of_reverts(state)])
+
+
+def work_of(state: ProjectState, iid: int) -> Work | None:
+    return state.once("work by number", lambda: {each.iid: each for each in known_work(state)}).get(iid)
 
 
 def as_work(mr: MergeRequest) -> Work:
@@ -67,6 +72,10 @@ def _of_merge_requests(state: ProjectState) -> list[Work]:
         new = structs.replace(as_work(mr), earlier=_earlier_versions(state, mr, old))
         if not _has_landed(state, new):
             new = _with_issues(new, *(old.issues if old else ()), *_said_in_its_text(state, mr))
+        # Once it is edited out, nothing leads from another project's issue back to this merge request.
+        state.backlog.has_news |= any(
+            path != OWN for path, _ in set(new.issues).difference(old.issues if old else ())
+        )
         if not old or structs.replace(old, patch=()) != new:
             works[mr.iid], changed[mr.iid] = new, mr
     merged = sorted(iid for iid, each in works.items() if each.state == "merged")
@@ -128,7 +137,12 @@ def _earlier_versions(state: ProjectState, mr: MergeRequest, old: Work | None) -
     for sha, span in spans.items():
         # The checkpoint may not keep a closed one, which is read again for as long as it is listed.
         state.backlog.add(span or sha, mr.updated_at if mr.state == "closed" else replaced[sha])
-    return (*kept, *(Version(sha, replaced[sha], patch_between(state, span)) for sha, span in spans.items()))
+
+    def version(sha: str, span: tuple[str, str] | None) -> Version:
+        issues = tuple(_said_in_commits(state, span)[:_MOST_ISSUES_KEPT])
+        return Version(sha, replaced[sha], patch_between(state, span), issues)
+
+    return (*kept, *starmap(version, spans.items()))
 
 
 def _pushes_by_branch(state: ProjectState) -> dict[str, list[Push]]:

@@ -34,7 +34,7 @@ read.failed:
   deadline: short
   meaning: GitLab refused to show something that a rule asks for. What was not read never counts as fine.
   remedy: The next run asks again.
-  overdue: Give the merge token's account the Maintainer role, and its token the `api` scope.
+  overdue: If GitLab answered 403 or 404, give the merge token's account the Maintainer role, and its token the `api` scope.
 mr.changing:
   verdict: wait
   deadline: short

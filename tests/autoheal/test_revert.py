@@ -57,6 +57,14 @@ def test_by_default_the_revert_is_a_draft_that_the_guard_leaves_to_a_person(team
     team.heal()
 
 
+def test_an_agents_merge_request_from_the_reverts_branch_calls_a_person(team):
+    team.person.close(open_revert(team, None))
+    mr = team.agent.open_merge_request(BRANCH, "Undo the VAT")
+
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "revert.unproven")
+    assert team.notes(mr, "called")[0].mentions == ["maintainer"]
+
+
 @pytest.mark.parametrize(
     ("method", "squash", "commits"),
     [("merge", "never", 1), ("merge", "always", 1), ("ff", "always", 1), ("ff", "never", 2)],
@@ -217,7 +225,7 @@ def test_only_the_merge_request_that_the_record_names_is_the_revert(team, revert
     team.agent.close(revert)
     other = team.agent.open_merge_request(BRANCH, "Revert it")
     team.agent.comment(team.project.issues[1], '<!-- mergeguard:v1:reverted {"suspect":1,"by":3} -->')
-    assert team.guard(other).outcome[0] == "ignore"
+    assert team.guard(other, writes=HOLD).outcome == ("hold", "revert.unproven")
 
 
 def test_an_agent_cannot_use_a_reverts_branch_name(team):

@@ -100,7 +100,7 @@ def test_the_agent_cannot_edit_another_projects_issue_out(team, planner, is_list
 
     team.agent.edit(mr, description="A tidy-up.")
     team.wait(minutes=3)
-    assert team.guard(mr).outcome == ("hold", "stop.issue")
+    assert team.guard(mr, writes=["judged"]).outcome == ("hold", "stop.issue")
 
 
 def test_a_stop_on_another_projects_issue_in_the_last_instant_is_told(team, target, planner):

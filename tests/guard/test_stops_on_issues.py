@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.team import HOLD, MERGE
+from tests.support.team import HOLD, MERGE, VERDICT
 
 pytestmark = pytest.mark.usefixtures("short_cut")
 FILES = {"totals.py": "x = 1\n"}
@@ -82,6 +82,21 @@ def test_an_edit_before_the_first_run_sheds_no_stop(team, is_reopened):
     assert team.guard(mr).outcome == ("hold", "stop.issue")
 
 
+@pytest.mark.parametrize("where", ["description", "commit"])
+def test_nor_after_a_verdict_that_did_not_read_the_issues(team, where):
+    issue = team.person.open_issue("Pad the totals")
+    with team.gitlab.delayed_events():
+        mr = opens(team, "first", "Closes #1", where, FILES)
+    team.person.close(issue)
+    assert team.guard(mr, writes=None).outcome == ("wait", "identity.unproven")
+    team.gitlab.deliver_events()
+    team.agent.edit(mr, description="A tidy-up.")
+    team.agent.push("first", FILES, "Pad it", start="main", force=True)
+    team.wait(minutes=3)
+
+    assert team.guard(mr, writes=None).outcome == ("hold", "stop.issue")
+
+
 @pytest.mark.parametrize("is_closed_before", [False, True])
 def test_nor_does_a_rewritten_commit_unless_it_mends_a_wrong_number(team, home, is_closed_before):
     person, issue, words = home
@@ -131,3 +146,79 @@ def test_nor_of_one_that_a_person_has_named_in_a_comment(team):
     team.wait(minutes=3)
 
     assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.comment")
+
+
+@pytest.mark.parametrize("adder", ["agent", "person"])
+@pytest.mark.parametrize("how", ["close", "label"])
+def test_a_reference_that_comes_and_goes_between_two_runs_sheds_no_stop(team, adder, how):
+    issue, mr = team.person.open_issue("Pad the totals"), team.agent_opens()
+    freeze = team.person.open_issue("Release day", labels=["mergeguard-freeze"])
+    assert team.guard(mr, writes=None).outcome == ("wait", "freeze.issue")
+    getattr(team, adder).edit(mr, description="Closes #1")
+    team.person.close(issue) if how == "close" else team.person.label(issue, "hold")
+    team.person.close(freeze)
+    team.agent.edit(mr, description="A tidy-up.")
+    team.wait(minutes=3)
+
+    [reason] = team.guard(mr, writes=None).only["reasons"]
+    assert (reason["code"], reason["url"].rpartition("/")[2]) == ("stop.issue", "1")
+    assert team.guard(mr).outcome == ("hold", "stop.issue")
+
+
+def test_an_issue_that_it_was_seen_only_to_mention_stops_nothing_after_an_edit(team):
+    issue, mr = team.person.open_issue("Pad the totals"), team.agent_opens(description="Follows #1")
+    team.person.label(mr, "hold")
+    team.guard(mr, writes=None)
+    team.person.close(issue)
+    team.agent.edit(mr, description="A tidy-up.")
+    team.wait(minutes=3)
+
+    assert team.guard(mr, writes=None).outcome == ("hold", "stop.label")
+
+
+@pytest.mark.parametrize("where", ["description", "commit"])
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_taking_the_reference_out_and_opening_the_patch_anew_sheds_no_stop(team, where, is_seen):
+    issue = team.person.open_issue("Pad the totals")
+    old = opens(team, "first", "Closes #1", where, FILES)
+    team.person.close(issue)
+    if is_seen:
+        team.guard(old, writes=HOLD)
+    team.agent.edit(old, description="A tidy-up.")
+    team.agent.push("first", FILES, "Pad it", start="main", force=True)
+    team.agent.close(old)
+    new = opens(team, "second", "", where, FILES)
+    assert team.guard(new, writes=None).outcome == ("hold", "stop.predecessor")
+
+    team.person.reopen(issue)
+    assert team.guard(new, writes=None).only["merged"]
+
+
+@pytest.mark.parametrize("where", ["description", "commit"])
+def test_nor_the_stop_of_a_merge_request_for_other_lines_that_name_the_issue(team, home, where):
+    old = opens(team, "first", home[2], where)
+    team.person.comment(old, "We will not do this.")
+    team.guard(old, writes=None)
+    team.agent.edit(old, description="A tidy-up.")
+    team.agent.push("first", FILES, "Pad it", start="main", force=True)
+    team.agent.close(old)
+    new = opens(team, "second", home[2], where)
+    assert team.guard(new, writes=None).outcome == ("hold", "stop.predecessor")
+
+
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_the_checkpoint_keeps_closed_work_whose_reference_was_taken_out(team, is_seen):
+    issue = team.person.open_issue("Pad the totals")
+    old = opens(team, "first", "Closes #1", "description", FILES)
+    team.person.close(issue)
+    if is_seen:
+        team.guard(old, writes=HOLD)
+    team.agent.edit(old, description="A tidy-up.")
+    team.agent.close(old)
+    team.wait(minutes=60)
+    freeze = team.person.open_issue("Release day", labels=["mergeguard-freeze"])
+    team.guard(team.agent_opens(), writes=[*VERDICT, "checkpoint"])
+    team.person.close(freeze)
+
+    new = opens(team, "second", "", "description", FILES)
+    assert team.guard(new, writes=None).outcome == ("hold", "stop.predecessor")

@@ -26,7 +26,7 @@ def broken(markers=(RECORD,), mode="merge"):
     shop.file_incident(*markers)
     shop.git.commit("undo", "bad", {"app.py": "1\n"}, branch=BRANCH)
     shop.pushes += [push(None, "bad", HEALER, 1, BRANCH), push("bad", "undo", HEALER, 2, BRANCH)]
-    shop.add(7, source_branch=BRANCH, sha="undo")
+    shop.add(7, source_branch=BRANCH, sha="undo", author=HEALER)
     return shop
 
 

@@ -81,6 +81,18 @@ def agent_pushes_over_it_and_opens_it_anew(world, mr):
     return f"{begin(world, files=files)}, what {mr.reference} was"
 
 
+def has_a_stopped_issue(world, mr):
+    stop = is_open(world, mr) and world.stopped_issues.get(world.stories[mr].issue)
+    return stop and stop.at > mr.created_at and has_room(world, mr) and patch_of(world, mr)
+
+
+@move(15, "twins", when=has_a_stopped_issue)
+def agent_drops_the_issue_and_opens_it_anew(world, mr):
+    world.agent().edit(mr, description="A tidy-up.")
+    world.agent().close(mr)
+    return f"{begin(world, files=patch_of(world, mr))}, what {mr.reference} was without its issue"
+
+
 @move(15, "twins", when=has_room)
 def agent_takes_up_an_issue(world, mr):
     agent = world.agent()
