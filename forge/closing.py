@@ -2,7 +2,7 @@
 
 import re
 
-from forge.facts import MergeRequest, Project
+from forge.facts import Issue, MergeRequest, Project
 
 _VERB = re.compile(
     r"\b(?:(?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?):? +", re.IGNORECASE
@@ -21,6 +21,13 @@ Reference = tuple[str, int]
 
 def is_listed_by_gitlab(mr: MergeRequest, project: Project) -> bool:
     return mr.target_branch == project.default_branch and project.autoclose_referenced_issues is not False
+
+
+def reference_to(issue: Issue, project: Project) -> Reference:
+    if issue.project_id == project.id:
+        return OWN, issue.iid
+    found = said_to_close(f"Closes {issue.web_url}", project.path_with_namespace, project.web_url)
+    return found[0] if found else (issue.web_url, issue.iid)
 
 
 def said_to_close(text: str, project_path: str, project_url: str) -> list[Reference]:

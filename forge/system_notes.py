@@ -83,6 +83,11 @@ def follows_deleted_target(note: Note) -> bool:
     return did(note) is Did.RETARGET and note.body.startswith("deleted the ")
 
 
+def records_mention_by(note: Note, merge_request: int) -> bool:
+    """GitLab writes one such note on an issue, when that merge request or a comment on it first names it."""
+    return note.system and note.body.lower() == f"mentioned in merge request !{merge_request}"
+
+
 def mentions(text: str, usernames: Iterable[str]) -> bool:
     names = "|".join(map(re.escape, sorted(usernames))) or "(?!)"
     return bool(re.search(rf"(?<![\w.-])@(?:{names})(?![\w-]|\.\w)", text, re.IGNORECASE))

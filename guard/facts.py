@@ -18,8 +18,9 @@ from ledger.calls import is_shared
 from ledger.incidents import repaired_by
 from ledger.markers import Judged, latest
 from ledger.pipelines import HeadPipelines, PipelineRun, is_named
+from ledger.read.former_issues import read_issues, with_recorded
 from ledger.read.freezes import read_freezes
-from ledger.read.issues import IssueStop, read_issues, stops_on, with_recorded
+from ledger.read.issues import IssueStop, stops_on
 from ledger.read.people import called_elsewhere
 from ledger.read.pipelines import read_head_pipelines, takes_inputs
 from ledger.read.project import ProjectState
@@ -157,7 +158,10 @@ def _related(source: Source, snapshot: Snapshot) -> tuple[Related, ...]:
     if snapshot.revert:
         return ()
     diff, conflicts = source.change(snapshot)
-    return tuple(read_related(source.state, snapshot.mr, snapshot.authorship, None if conflicts else diff))
+    issues = with_recorded(source.state, known(snapshot.issues), snapshot.notes)
+    return tuple(
+        read_related(source.state, snapshot.mr, snapshot.authorship, None if conflicts else diff, issues)
+    )
 
 
 def _called_elsewhere(source: Source, snapshot: Snapshot) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from guard.snapshot import Snapshot
 from guard.unread import Unread, known
 from ledger.answers import Choice
 from ledger.markers import Judged, PastVerdict
-from ledger.read.issues import last_change
+from ledger.read.former_issues import last_change
 from rules.policy import Mode, Policy
 from rules.text import one_line
 from rules.words import Verdict

@@ -45,6 +45,10 @@ class Work(Struct, frozen=True, kw_only=True, omit_defaults=True):
     issues: tuple[Reference, ...] = ()
     """Those that its text or commits have said it closes, unless it is on the default branch."""
 
+    @property
+    def issues_ever(self) -> set[Reference]:
+        return {*self.issues, *(issue for version in self.earlier for issue in version.issues)}
+
 
 class Pause(Struct, frozen=True, kw_only=True):
     """The merge queue starts no batch for a while."""

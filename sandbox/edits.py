@@ -35,16 +35,20 @@ def add_note(thread: Thread, author: User, body: str, system: bool = False) -> N
 
 def record_mentions(note: Note) -> None:
     if not note.system:
-        record_references(note.thread.subject, note.body)
+        record_references(note.thread.subject, note.author, note.body)
     if not note.system and note.thread.subject.project.gitlab.quirks.mentions:
         note.mentions = markdown.mentions(note.body)
 
 
-def record_references(subject: Issuable, *texts: str) -> None:
-    """GitLab keeps them as system notes on the issue, which the sandbox does not write."""
+def record_references(subject: Issuable, user: User, *texts: str) -> None:
+    """One note for each pair, which leaves the issue's `updated_at` alone (system_notes/issuables_service.rb)."""
     if isinstance(subject, MergeRequest):
         for issue in referenced("#", subject.project.issues, texts):
-            issue.mentioned_in.add(subject)
+            if subject not in issue.mentioned_in:
+                issue.mentioned_in.add(subject)
+                updated_at = issue.updated_at
+                system_note(issue, user, f"mentioned in merge request {subject.reference}")
+                issue.updated_at = updated_at
 
 
 def referenced(sign: str, records: Mapping[int, T], texts: Iterable[str]) -> list[T]:
@@ -88,7 +92,6 @@ def checked_title(title: str) -> str:
 def set_title(subject: Issuable, user: User, title: str) -> None:
     old, new = subject.title, checked_title(title)
     subject.title = new
-    record_references(subject, new)
     if isinstance(subject, MergeRequest):
         if subject.draft != bool(DRAFT_PREFIX.match(old)):
             word = "draft" if subject.draft else "ready"
@@ -99,6 +102,7 @@ def set_title(subject: Issuable, user: User, title: str) -> None:
         system_note(
             subject, user, _title_note(old, new, subject.project.gitlab.has(releases.HTML_TITLE_NOTES))
         )
+    record_references(subject, user, new)
 
 
 def _title_note(old: str, new: str, as_html: bool) -> str:
@@ -118,7 +122,6 @@ def set_description(subject: Issuable, user: User, description: str) -> None:
         return
     pairs = zip(markdown.checklist(subject.description), markdown.checklist(description), strict=False)
     subject.description = description
-    record_references(subject, description)
     ticks = [
         f"marked the checklist item **{text}** as {'completed' if done else 'incomplete'}"
         for (old_text, was_done), (text, done) in pairs
@@ -126,6 +129,7 @@ def set_description(subject: Issuable, user: User, description: str) -> None:
     ]
     for body in ticks or ["changed the description"]:
         system_note(subject, user, body)
+    record_references(subject, user, description)
 
 
 def set_state(subject: Issuable, user: User, state: str) -> None:

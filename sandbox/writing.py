@@ -115,7 +115,7 @@ def open_merge_request(
     project.merge_requests[mr.iid] = mr
     source.merge_requests_by_source.setdefault(branch, []).append(mr)
     edits.refresh_diff(mr)
-    edits.record_references(mr, title, description)
+    edits.record_references(mr, user, title, description)
     _set_metadata(mr, user, fields)
     quick_actions.obey(mr, user, commands)
     webhooks.changed(mr, user, "open")

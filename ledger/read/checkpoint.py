@@ -6,8 +6,8 @@ from ledger.checkpoint import OVERLAP, Checkpoint, Work
 from ledger.incidents import freezing_jobs
 from ledger.pushes import Authorship, Push, Whose, is_unbroken
 from ledger.read.authorship import with_sources
+from ledger.read.former_issues import issues_of_other
 from ledger.read.freezes import label_ids, read_freezes
-from ledger.read.issues import issues_of_other
 from ledger.read.project import ProjectState
 from ledger.read.related import what_stopped
 from ledger.read.work import known_work
@@ -66,7 +66,7 @@ def new_checkpoint(state: ProjectState) -> Checkpoint:
 
 def _is_worth_keeping(state: ProjectState, work: Work) -> bool:
     """A closed one that nobody stopped is listed again if somebody comments on it, but not for a stop on its issue."""
-    if work.state != "closed" or work.issues or (state.checkpoint and work in state.checkpoint.work):
+    if work.state != "closed" or work.issues_ever or (state.checkpoint and work in state.checkpoint.work):
         return True
     [mr] = (each for each in state.unsettled_merge_requests if each.iid == work.iid)
     if not state.is_known_machine(mr.closed_by):

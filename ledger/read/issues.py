@@ -1,32 +1,21 @@
 """Finds out whether a person has closed or held an issue, also where somebody else has undone that."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
 from functools import partial
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from forge.closing import Reference
-from forge.facts import Issue, MergeRequest, Note, User
+from forge.facts import Issue, User
 from forge.reader import ProjectReader
-from forge.system_notes import EDITS, did
-from ledger.accounts import Accounts
 from ledger.comments import comment_in
-from ledger.markers import Judged, has_marker, latest
-from ledger.pushes import Push
-from ledger.read.closing import closed_by, issues_at, issues_named, naming, reader_of
+from ledger.markers import has_marker
+from ledger.read.closing import reader_of
 from ledger.read.project import ProjectState
-from ledger.read.work import references_of, work_of
 
 Act = tuple[bool, User | None, datetime]
 """Whether it sets or lifts a stop, by whom, and when."""
-TakenOut = tuple[Issue, datetime, datetime]
-"""An issue, and the time within which a merge request may have named it."""
-Replaced = Callable[[datetime], Iterable[tuple[Iterable[Reference], datetime]]]
-"""For each push since a given time: what the commits before it named, and when it came."""
-_NUMBER = re.compile(r"(?:#|/issues/|/work_items/)(\d{1,9})\b")
 
 
 class How(StrEnum):
@@ -56,91 +45,6 @@ class IssueStop(Struct, frozen=True, kw_only=True):
     @property
     def message(self) -> str:
         return f"Its issue #{self.iid} {self.happened}."
-
-
-def read_issues(
-    state: ProjectState, mr: MergeRequest, notes: Sequence[Note], pushes: Sequence[Push]
-) -> list[Issue]:
-    """Those that it closes, and those that an agent has taken out of it after a person stopped them."""
-
-    def replaced(since: datetime) -> Iterator[tuple[Iterable[Reference], datetime]]:
-        for push in pushes:
-            if push.before and push.at > since and push.user_id in state.accounts.agents:
-                yield references_of(state, structs.replace(mr, sha=push.before)), push.at
-
-    return _with_taken_out(state, mr, notes, closed_by(state, mr), replaced)
-
-
-def issues_of_other(state: ProjectState, mr: MergeRequest, notes: Sequence[Note]) -> list[Issue]:
-    """All that another merge request of the same work was for. Its branch may be gone."""
-    if not (work := work_of(state, mr.iid)):
-        return []
-
-    def replaced(since: datetime) -> Iterator[tuple[Iterable[Reference], datetime]]:
-        return ((each.issues, each.until) for each in work.earlier if each.until > since)
-
-    found = _with_taken_out(state, mr, notes, issues_named(state, work.issues), replaced)
-    return with_recorded(state, found, notes)
-
-
-def with_recorded(state: ProjectState, issues: Sequence[Issue], notes: Sequence[Note]) -> list[Issue]:
-    """Adds those that its verdict remembers: an agent can edit `Closes #12` out."""
-    record, own = _record(state, notes), state.project.id
-    remembered = {*((own, iid) for iid in record.issues), *record.other_issues} if record else set()
-    return [*issues, *issues_at(state, remembered - {(each.project_id, each.iid) for each in issues})]
-
-
-def last_change(
-    mr: MergeRequest, notes: Sequence[Note], pushes: Sequence[Push], accounts: Accounts
-) -> datetime:
-    """The last moment at which the issues that it names can have changed."""
-    edits = (note.created_at for note in _edits(notes, accounts))
-    return max((mr.created_at, *edits, *(push.at for push in pushes)))
-
-
-def _edits(notes: Sequence[Note], accounts: Accounts) -> list[Note]:
-    return [note for note in notes if did(note) in EDITS and note.author.id not in accounts.guard]
-
-
-def _record(state: ProjectState, notes: Sequence[Note]) -> Judged | None:
-    verdict = latest(notes, Judged, state.accounts)
-    return verdict.marker if verdict else None
-
-
-def _with_taken_out(
-    state: ProjectState, mr: MergeRequest, notes: Sequence[Note], named: Iterable[Issue], replaced: Replaced
-) -> list[Issue]:
-    """What its verdict has on record is not looked for again."""
-    found, record = {(issue.project_id, issue.iid): issue for issue in named}, _record(state, notes)
-    on_record = record.issues_as_of if record else None
-    taken_out, seen = list(_edited_out(state, mr, notes, on_record)), on_record or mr.created_at
-    for references, until in replaced(seen):
-        gone = set(references).difference(references_of(state, mr))
-        taken_out += [(issue, seen, until) for issue in issues_named(state, gone)]
-    for issue, since, until in taken_out:
-        address = (issue.project_id, issue.iid)
-        if address not in found and any(since < it.at <= until for it in stops_on_issue(state, issue)):
-            found[address] = issue
-    return list(found.values())
-
-
-def _edited_out(
-    state: ProjectState, mr: MergeRequest, notes: Sequence[Note], on_record: datetime | None
-) -> Iterator[TakenOut]:
-    """GitLab keeps no earlier text, but an issue remembers what has named it, also in a comment."""
-    agents = state.accounts.agents
-    edits = [it for it in _edits(notes, state.accounts) if not on_record or it.created_at > on_record]
-    # The text that the first of these replaced is on record, if any is.
-    since, unseen = (edits[0].created_at, edits[1:]) if on_record and edits else (mr.created_at, edits)
-    last = max((it.created_at for it in unseen if it.author.id in agents), default=None)
-    if last is None or not state.project.issues_enabled:
-        return
-    comments = (note.body for note in notes if not note.system and note.author.id not in agents)
-    in_comments = {int(number) for body in comments for number in _NUMBER.findall(body)}
-    for issue in state.reader.issues(since):
-        may_be_stopped = issue.created_at <= last and (issue.closed_at or since) >= since
-        if may_be_stopped and issue.iid not in in_comments:
-            yield from ((issue, since, last) for each in naming(state, issue.iid) if each.iid == mr.iid)
 
 
 def stops_on(state: ProjectState, issues: Iterable[Issue]) -> tuple[IssueStop, ...]:

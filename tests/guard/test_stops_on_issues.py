@@ -98,7 +98,7 @@ def test_nor_after_a_verdict_that_did_not_read_the_issues(team, where):
 
 
 @pytest.mark.parametrize("is_closed_before", [False, True])
-def test_nor_does_a_rewritten_commit_unless_it_mends_a_wrong_number(team, home, is_closed_before):
+def test_nor_does_a_rewritten_commit(team, home, is_closed_before):
     person, issue, words = home
     if is_closed_before:
         person.close(issue)
@@ -108,21 +108,43 @@ def test_nor_does_a_rewritten_commit_unless_it_mends_a_wrong_number(team, home, 
     team.agent.push("first", FILES, "Pad", start="main", force=True)
     team.wait(minutes=3)
 
-    assert team.guard(mr, writes=None).outcome == (("merge",) if is_closed_before else ("hold", "stop.issue"))
+    assert team.guard(mr, writes=None).outcome == ("hold", "stop.issue")
 
 
-@pytest.mark.parametrize("order", ["closed before it began", "closed after the edit", "never named"])
-def test_an_edit_brings_no_stop_of_an_issue_that_it_was_not_for_at_the_time(team, order):
+@pytest.mark.parametrize("how", ["close", "label"])
+@pytest.mark.parametrize("is_before", [True, False])
+def test_nor_if_the_stop_came_before_it_was_opened_or_after_the_edit(team, how, is_before):
+    def stop():
+        team.person.close(issue) if how == "close" else team.person.label(issue, "hold")
+
     issue = team.person.open_issue("Pad the totals")
-    if order == "closed before it began":
-        team.person.close(issue)
-    mr = team.agent_opens(description="" if order == "never named" else "Follows #1")
-    if order == "never named":
-        team.person.close(issue)
+    if is_before:
+        stop()
+        team.wait(hours=5)
+    mr = team.agent_opens(description="Closes #1")
     team.agent.edit(mr, description="A tidy-up.")
+    if not is_before:
+        stop()
     team.wait(minutes=3)
-    if order == "closed after the edit":
+
+    assert team.guard(mr, writes=HOLD).outcome == ("hold", "stop.issue")
+
+
+@pytest.mark.parametrize("named", ["never", "by the issue", "in a comment", "still, and closed before"])
+def test_an_edit_brings_no_stop_of_an_issue_that_it_was_not_for(team, named):
+    issue = team.person.open_issue("Pad the totals")
+    words = "Follows #1" if named.startswith("still") else ""
+    if words:
         team.person.close(issue)
+    mr = team.agent_opens(description=words)
+    if named == "by the issue":
+        team.person.comment(issue, "Unlike !1")
+    if named == "in a comment":
+        team.agent.comment(mr, "The slow job is #1.")
+    if not words:
+        team.person.close(issue)
+    team.agent.edit(mr, description=f"A tidy-up. {words}")
+    team.wait(minutes=3)
 
     assert team.guard(mr, writes=MERGE).only["merged"]
 
@@ -222,3 +244,42 @@ def test_the_checkpoint_keeps_closed_work_whose_reference_was_taken_out(team, is
 
     new = opens(team, "second", "", "description", FILES)
     assert team.guard(new, writes=None).outcome == ("hold", "stop.predecessor")
+
+
+@pytest.mark.parametrize("where", ["description", "commit"])
+@pytest.mark.parametrize("then", ["rewords it", "opens it anew"])
+def test_a_second_try_for_the_issue_stays_held_without_its_reference(team, home, where, then):
+    team.person.close(opens(team, "first", home[2], where))
+    new = opens(team, "second", home[2], where, FILES)
+    assert team.guard(new, writes=HOLD).outcome == ("hold", "stop.predecessor")
+    if then == "rewords it":
+        team.agent.edit(new, description="A second try at #1.")
+        team.agent.push("second", FILES, "Pad it", start="main", force=True)
+        team.wait(minutes=3)
+    else:
+        team.agent.close(new)
+        new = opens(team, "third", "", where, FILES)
+
+    assert team.guard(new, writes=None).outcome == ("hold", "stop.predecessor")
+
+
+def test_an_open_one_that_gave_its_issue_up_passes_on_a_stop_and_makes_no_duplicate(team):
+    team.person.open_issue("Pad the totals")
+    old = opens(team, "first", "Closes #1", "description")
+    team.person.label(old, "hold")
+    team.guard(old, writes=HOLD)
+    team.agent.edit(old, description="Part of #1")
+    new = opens(team, "second", "Closes #1", "description")
+    assert team.guard(new, writes=HOLD).outcome == ("hold", "stop.predecessor")
+
+    team.person.unlabel(old, "hold")
+    assert team.guard(new, writes=None).only["merged"]
+
+
+def test_a_comment_just_before_a_duplicate_is_named_still_stops_the_first(team):
+    team.person.open_issue("Pad the totals")
+    first, second = (opens(team, branch, "Closes #1", "description") for branch in ("first", "second"))
+    team.person.comment(second, "Neither of these, please.")
+    assert "mr.duplicate" in team.guard(second, writes=None).outcome
+
+    assert team.guard(first, writes=HOLD).outcome == ("hold", "stop.predecessor")

@@ -127,3 +127,7 @@ def test_a_mention_relates_an_issue_for_good_and_a_keyword_closes_it_while_it_st
 
     agent.edit(mr, description="Closes nothing")
     assert (iids("related_merge_requests"), iids("closed_by")) == ([1, 3], [])
+
+    [note], issue = api.get("issues/1/notes"), api.get("issues/1")
+    assert (note["body"], note["author"]["id"]) == ("mentioned in merge request !3", agent.user.id)
+    assert issue["updated_at"] < note["created_at"]

@@ -64,11 +64,12 @@ def is_duplicate_of(it, merged):
 
 
 def kin(it):
-    """All that may be taken for the same work, also by an earlier head or by part of a patch."""
+    """All that may be taken for the same work, also by an earlier head, by part of a patch, or by the issue of a
+    closed one that it carries on."""
     unmerged = {commit.sha for commit in it.commits}
     own = unmerged | {push.after for push in it.pushes}
     lines = patch(it.world, it.mr)
-    return [
+    near = [
         other
         for other in _others(it)
         if any(_ties(it, other))
@@ -77,3 +78,5 @@ def kin(it):
         or (it.world.stories[other].others_had_a_say and lines & patch(it.world, other))
         or any(lines & patch(it.world, other, head) for head in it.world.stories[other].stopped_heads)
     ]
+    issues = {it.world.stories[each].issue for each in near if each.state == "closed"} - {None}
+    return [each for each in _others(it) if each in near or it.world.stories[each].issue in issues]
