@@ -46,12 +46,12 @@ def due(snapshot: Snapshot, decision: Decision, policy: Policy) -> list[Call]:
     spoken = [each for each in held if each.code in talk.CODES and reviews.PENDING not in decision.codes]
     found = list(_of_reviewers(snapshot, decision, policy, spoken)) if spoken else []
     for reason in held:
-        if reason.code not in talk.CODES and not _is_told(reason, snapshot, decision):
+        if reason.code not in talk.CODES and not _is_told(reason, snapshot, decision, policy):
             found.append(Call(reason=reason, cause=cause_of(reason), paths=_paths(reason, snapshot, policy)))
     return found
 
 
-def _is_told(reason: Reason, snapshot: Snapshot, decision: Decision) -> bool:
+def _is_told(reason: Reason, snapshot: Snapshot, decision: Decision, policy: Policy) -> bool:
     code, cause = reason.code, cause_of(reason)
     is_handed_over = any(each.commit == snapshot.head for each in snapshot.attempts.hand_overs)
     if is_handed_over and (
@@ -61,19 +61,24 @@ def _is_told(reason: Reason, snapshot: Snapshot, decision: Decision) -> bool:
     calls = standing_calls(snapshot.notes, snapshot.accounts, cause, [code])
     if is_shared(reason):
         return bool(calls) or cause in known(snapshot.called_elsewhere)
-    return bool(calls) and (code in _UNDONE_BY_HAND or not _answer_has_lapsed(calls[-1].note, snapshot))
+    return bool(calls) and (
+        code in _UNDONE_BY_HAND or not _answer_has_lapsed(calls[-1].note, snapshot, policy)
+    )
 
 
-def _answer_has_lapsed(call: Note, snapshot: Snapshot) -> bool:
+def _answer_has_lapsed(call: Note, snapshot: Snapshot, policy: Policy) -> bool:
     """A person answered the call, and then the agent changed what they had answered."""
-    accounts = snapshot.accounts
+    accounts, role = snapshot.accounts, snapshot.role(policy).access_level
     answers = (
         note
         for note in snapshot.notes
         if note.id > call.id and (did(note) is Did.APPROVE or comment_in(note, accounts).answers)
     )
+    lapsed = (note.author for note in answers if note.created_at < snapshot.changed_at)
+    # Whoever has left may have had the role. The answer of a member without it never counted.
     return any(
-        note.created_at < snapshot.changed_at and not accounts.is_machine(note.author) for note in answers
+        accounts.is_person(user, role) or not (accounts.is_machine(user) or accounts.is_person(user))
+        for user in lapsed
     )
 
 

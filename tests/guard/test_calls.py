@@ -90,6 +90,18 @@ def test_a_new_finding_and_an_answer_that_lapsed_each_call_again(team):
     team.guard(mr, writes=["judged", "called"])
 
 
+def test_an_answer_that_never_counted_brings_no_second_call(team):
+    team.person.push("main", manifest())
+    mr = team.agent_opens(manifest(left_pad="1.0.0"))
+    team.guard(mr, writes=HOLD)
+    team.project.add_member(reporter := team.gitlab.add_user("reporter"), 20)
+    team.project.as_user(reporter).comment(mr, "mergeguard keep left-pad")
+    team.agent_pushes(mr, manifest(left_pad="2.0.0"))
+
+    assert "extra.dependency" in team.guard(mr, writes=None).outcome
+    assert len(calls(team)) == 1
+
+
 @pytest.mark.parametrize("has_looked", [False, True])
 def test_a_cause_that_returns_while_it_stays_on_hold_calls_only_who_has_looked(team, has_looked):
     team.person.push("main", manifest())
