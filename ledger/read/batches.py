@@ -30,18 +30,24 @@ def read_draft(state: ProjectState, mr: MergeRequest) -> Draft:
 
 
 def is_held(state: ProjectState, draft: Draft) -> bool:
-    """By a hold label, or by a person's words with no later approval or `resume`."""
+    """By a hold label, or by a person's words with no later approval or `resume`, unless a person resolved them."""
     role, held = state.policy.approval.role.access_level, False
     for note in draft.notes:
         if is_guards_own(note, state.accounts) or not state.accounts.is_heard(note.author):
             continue
         said = comment_in(note, state.accounts)
         if did(note) is Did.REQUEST_CHANGES if note.system else said.holds or said.says_more:
-            held |= not state.is_known_machine(note.author)
+            held |= not (state.is_known_machine(note.author) or _was_resolved(state, note))
         elif held and (did(note) is Did.APPROVE if note.system else said.resumes):
             held = not state.with_people([note.author]).is_person(note.author, role)
     is_labelled = any(map(state.policy.is_hold_label, draft.mr.labels))
     return held or is_labelled or bool(standing_holds(state, draft.mr.iid))
+
+
+def _was_resolved(state: ProjectState, note: Note) -> bool:
+    """A reply in a resolved thread is born resolved, which does not count."""
+    is_later = note.resolved_at is not None and note.resolved_at > note.created_at
+    return is_later and state.is_human(note.resolved_by)
 
 
 def open_drafts(state: ProjectState) -> list[Draft]:

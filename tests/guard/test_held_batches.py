@@ -69,3 +69,19 @@ def test_a_job_of_the_batch_that_is_retried_while_it_lands_has_to_pass_again(tea
     assert (sum(mr.merged for mr in mrs), night.batch) == (landed, draft)
     night.finish()
     assert all(mr.merged for mr in mrs)
+
+
+@pytest.mark.parametrize(
+    "then", ["a person resolves it", "an agent resolves it", "a person objects after that"]
+)
+def test_a_thread_on_a_batch_holds_it_until_a_person_resolves_it(team, night, then):
+    mrs = night.opens(None, None)
+    night.sweep()
+    thread = team.person.start_thread(night.batch, "Why this?")
+    (team.agent if "agent" in then else team.person).resolve(thread)
+    if "objects" in then:
+        team.person.comment(thread, "No, wait.")
+
+    night.finish()
+
+    assert [mr.merged for mr in mrs] == [then == "a person resolves it"] * 2
