@@ -227,6 +227,9 @@ class StateEvent(Fact, frozen=True, kw_only=True):
     state: str
     user: User | None = None
     created_at: Time | None = None
+    source_commit: str | None = None
+    source_merge_request_id: int | None = None
+    """This or the commit closed the issue, in the name of whoever merged or pushed. Older releases show neither."""
 
 
 class Approver(Fact, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from forge.facts import Job, Pipeline
-from ledger.pipelines import NO_JOB, Failure, PipelineRun, is_named, whole_name
+from ledger.pipelines import NO_JOB, Failure, PipelineRun, is_matrix_part, is_named, whole_name
 
 GUARD_JOBS = frozenset(
     {
@@ -54,11 +54,24 @@ def conclusion(top: PipelineRun, name: str) -> tuple[PipelineRun, Job] | None:
         attempts = [*run.attempts_of(name), *(job for job in run.triggers if job.name == name)]
         if concluded := [job for job in attempts if job.status in ("success", "failed")]:
             return run, concluded[-1]
-        # A part of a matrix that is gone is superseded when all the parts that remain have passed.
-        parts = [job for job in run.jobs if whole_name(job.name) == whole_name(name)]
-        if parts and not attempts and all(job.status == "success" for job in parts):
-            return run, parts[0]
+        # A job that is now split in another way is superseded when all of its parts have passed.
+        heir = None if attempts else _passed_in_its_place(run, name)
+        if heir and not (is_matrix_part(name) and is_matrix_part(heir.name)):
+            return run, heir
     return None
+
+
+def passed_without(top: PipelineRun, name: str) -> Failure | None:
+    """Another part's result, if the matrix passed and lacked this one: it was dropped, or its `rules` left it out."""
+    runs = list(top.family())
+    if not is_matrix_part(name) or any(run.attempts_of(name) for run in runs):
+        return None
+    return next((Failure(run, heir) for run in runs if (heir := _passed_in_its_place(run, name))), None)
+
+
+def _passed_in_its_place(run: PipelineRun, name: str) -> Job | None:
+    parts = [job for job in run.jobs if whole_name(job.name) == whole_name(name)]
+    return parts[0] if parts and all(job.status == "success" for job in parts) else None
 
 
 def names_that_failed(top: PipelineRun, watched: Iterable[str]) -> list[str]:

@@ -102,6 +102,12 @@ def whole_name(job_name: str) -> str:
     return part["whole"] if part else job_name
 
 
+def is_matrix_part(job_name: str) -> bool:
+    """Unlike the parts of `parallel: 4`, each can have `rules` of its own."""
+    part = _PART.fullmatch(job_name)
+    return part is not None and part["index"] is None
+
+
 def is_named(job_name: str, names: Iterable[str]) -> bool:
     return not {job_name, whole_name(job_name)}.isdisjoint(names)
 

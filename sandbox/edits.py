@@ -4,6 +4,7 @@ import hashlib
 import html
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TypeVar
 
 from sandbox import markdown, pipelines, releases, webhooks
@@ -132,12 +133,12 @@ def set_description(subject: Issuable, user: User, description: str) -> None:
     record_references(subject, user, description)
 
 
-def set_state(subject: Issuable, user: User, state: str) -> None:
+def set_state(subject: Issuable, user: User, state: str, through: MergeRequest | None = None) -> None:
     if subject.state in (state, "merged") or (subject.state == "locked" and state != "merged"):
         return
     subject.state = state
     event = _event(subject, user, "reopened" if state == "opened" else state)
-    subject.state_events.append(event)
+    subject.state_events.append(replace(event, source_merge_request_id=through.id if through else None))
     subject.closed_by, subject.closed_at = (user, event.created_at) if state == "closed" else (None, None)
     if isinstance(subject, MergeRequest):
         subject.auto_merge = None

@@ -180,7 +180,7 @@ def _finish_merge(mr: MergeRequest, user: User, options: MergeOptions) -> None:
         tip = mr.merge_commit_sha = write_commit(tree, [target, tip], message, merger, merger)
     pushes.mark_merged(mr, user)
     for issue in closes_issues(mr, user):
-        edits.set_state(issue, user, "closed")
+        edits.set_state(issue, user, "closed", through=mr)
     pushes.apply(project, user, [RefUpdate(HEADS + mr.target_branch, target, tip)])
     removal = RefUpdate(HEADS + mr.source_branch, mr.sha, None)
     wanted = options.remove_source_branch or mr.remove_source_branch

@@ -20,6 +20,7 @@ SKIP_CI_IN_TITLE = (19, 5)  # skips the merge request's pipelines
 JOB_TOKEN_READS_MERGE_REQUESTS = (18, 11)
 APPROVAL_TIMES = (18, 11)  # `approved_at`
 HTML_TITLE_NOTES = (18, 11)  # Markdown before
+STATE_EVENT_SOURCES = (18, 11)  # which merge closed an issue
 AUTHOR_SHOWS_BOT = (19, 6)  # a merge request's `author` has `bot`
 
 

@@ -300,11 +300,14 @@ def label(owner: ProjectState, name: str) -> Json:
 def resource_event(subject: Issuable, it: ResourceEvent) -> Json:
     is_label = it.action in ("add", "remove")
     named = label(subject.project, it.label) if it.label else None
+    state: Json = {"state": it.action}
+    if subject.project.gitlab.has(releases.STATE_EVENT_SOURCES):
+        state |= {"source_commit": None, "source_merge_request_id": it.source_merge_request_id}
     return {
         "id": it.id,
         "user": user(subject.project.gitlab, it.user),
         "created_at": time(it.created_at),
         "resource_type": _resource(subject),
         "resource_id": subject.id,
-        **({"label": named, "action": it.action} if is_label else {"state": it.action}),
+        **({"label": named, "action": it.action} if is_label else state),
     }

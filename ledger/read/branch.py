@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from forge.facts import Pipeline
+from forge.facts import Pipeline, Project
 from forge.reader import ProjectReader
 from ledger.checkpoint import Past
-from ledger.health import Health, Red, conclusion, names_that_failed
+from ledger.health import Health, Red, conclusion, names_that_failed, passed_without
 from ledger.incidents import freezing_jobs
-from ledger.pipelines import FINISHED, NO_JOB, Failure, PipelineRun, is_named
-from ledger.read.pipelines import read_report, read_run
+from ledger.pipelines import FINISHED, NO_JOB, Failure, PipelineRun, is_matrix_part, is_named
+from ledger.read.pipelines import ci_file_of, read_report, read_run
 from rules.caching import cached_property
 from rules.policy import Policy
 from rules.settings.live import Live
@@ -25,8 +25,10 @@ _CONCLUSIVE = ("success", "failed")
 class BranchHistory:
     """Without `past`, only the newest pipelines are read. No merge may rest on that."""
 
-    def __init__(self, reader: ProjectReader, branch: str, policy: Policy, past: Past | None = None) -> None:
-        self._reader, self._policy, self._past = reader, policy, past
+    def __init__(
+        self, reader: ProjectReader, project: Project, branch: str, policy: Policy, past: Past | None = None
+    ) -> None:
+        self._reader, self._project, self._policy, self._past = reader, project, policy, past
         self._watched = tuple(freezing_jobs(policy))
         self._runs: dict[int, PipelineRun] = {}
         self.decisive: dict[int, Pipeline] = {}
@@ -93,41 +95,64 @@ class BranchHistory:
             self._past is not None and (pipeline.updated_at or self._past.settled_at) >= self._past.settled_at
         )
 
-    def _is_summed_up(self, pipeline: Pipeline) -> bool:
+    def _is_summed_up(self, pipeline: Pipeline, *, even_if_read: bool = False) -> bool:
         """The checkpoint says that it holds no watched job's last result."""
-        if pipeline.id in self._runs or pipeline.status not in FINISHED or self._remembered is None:
+        is_in_hand = pipeline.id in self._runs and not even_if_read
+        if is_in_hand or pipeline.status not in FINISHED or self._remembered is None:
             return False
         return pipeline.id not in self._remembered and not self._has_changed(pipeline)
 
     def _failed_parts(self, watched: str) -> Iterator[str]:
-        """Those that failed since the job last ran to its end."""
+        """Those that failed since the job last ran to its end. A matrix can end without some of its parts."""
         # Most projects have no live job, which is not worth reading every green pipeline for.
         is_expected = watched != self._policy.live.job or self._policy.live != Live()
         failed = (each for each in self.pipelines if each.status in ("failed", "manual"))
         last_failures = {each.id for each in islice(failed, _OLD_FAILURES)}
+        has_ended = False
         for pipeline in self.pipelines:
-            if pipeline.id not in self._runs:
-                is_news = (is_expected or pipeline.status != "success") and self._has_changed(pipeline)
+            if has_ended or pipeline.id not in self._runs:
+                may_tell = (is_expected and not has_ended) or pipeline.status != "success"
+                is_news = may_tell and self._has_changed(pipeline)
                 is_wanted = is_news or pipeline.id in last_failures or pipeline.id in (self._remembered or ())
-                if not is_wanted or self._is_summed_up(pipeline):
+                if not is_wanted or self._is_summed_up(pipeline, even_if_read=has_ended):
                     continue
             run = self._look_at(pipeline)
             yield from (name for name in names_that_failed(run, self._watched) if is_named(name, [watched]))
             parts = [job.name for each in run.family() for job in each.jobs if is_named(job.name, [watched])]
             results = [self._result(run, name) for name in parts]
-            if any(results) or not run.is_finished:
+            if (any(results) and not has_ended) or not run.is_finished:
                 self.decisive[pipeline.id] = pipeline
-            if results and all(results):
+            has_ended |= bool(results) and all(results)
+            if has_ended and parts and not any(map(is_matrix_part, parts)):
                 return
 
     def _latest(self, name: str) -> Failure | None:
-        if not (self._past and is_named(name, self._watched)):
-            return next(self._results(name, self.pipelines), None)
-        for pipeline in self.pipelines:
-            if not self._is_summed_up(pipeline) and (found := self._result(self._look_at(pipeline), name)):
-                self.decisive[pipeline.id] = pipeline
+        is_kept = self._past is not None and is_named(name, self._watched)
+        runs = (
+            (self._look_at(each) for each in self.pipelines if not self._is_summed_up(each))
+            if is_kept
+            else map(self._run, _newest_by_source(self.pipelines))
+        )
+        without: list[tuple[Pipeline, Failure]] = []
+        for run in runs:
+            if found := self._result(run, name):
+                has_failed = found.job is not None and found.job.status != "success"
+                dropped = (
+                    each for each in without if has_failed and self._has_dropped(each[0], run.pipeline)
+                )
+                pipeline, found = next(dropped, (run.pipeline, found))
+                self.decisive |= {pipeline.id: pipeline} if is_kept else {}
                 return found
+            if other_part := passed_without(run, name):
+                without.append((run.pipeline, other_part))
         return None
+
+    def _has_dropped(self, later: Pipeline, failed: Pipeline) -> bool:
+        """Whether a matrix's missing part is gone for good. `rules:changes` leave nothing out of a run by hand."""
+        if later.source == "web":
+            return True
+        before, after = (ci_file_of(self._reader, self._project, each) for each in (failed, later))
+        return before is not None and after is not None and before != after
 
     def _red(self, name: str, green: Pipeline | None) -> Red | None:
         latest = self._latest(name)

@@ -55,7 +55,8 @@ class _Search:
 
     def _freeze(self, issue: Issue, is_remembered: bool) -> Freeze | None:
         is_labelled = self._label in map(str.casefold, issue.labels)
-        if issue.state == "closed" and self._was_closed_by_a_person(issue):
+        is_ended = issue.state == "closed" and self._was_closed_by_a_person(issue)
+        if is_ended and not ((is_labelled or is_remembered) and self._was_closed_by_a_merge(issue)):
             return None
         issue = structs.replace(issue, description=None)
         if is_labelled and issue.state == "closed":
@@ -94,6 +95,14 @@ class _Search:
         return state.with_people([closer]).is_person(closer) or any(
             event.user and event.user.id == closer.id for event in self._events(issue)
         )
+
+    def _was_closed_by_a_merge(self, issue: Issue) -> bool:
+        """Whoever merges one hotfix by hand need not have seen that it says `Fixes #1`."""
+        state = self._state
+        state.backlog.add(("closing", issue.iid), issue.updated_at)
+        read = partial(state.reader.state_events, issue.iid, "issues")
+        events = state.reader.once(("issue states", issue.iid, issue.closed_at), read)
+        return any(last.source_merge_request_id or last.source_commit for last in events[-1:])
 
     def _is_human(self, user: User | None) -> bool:
         former_agents = self._state.checkpoint.agents if self._state.checkpoint else ()

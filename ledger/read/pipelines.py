@@ -90,6 +90,12 @@ def read_head_pipelines(reader: ProjectReader, mr: MergeRequest, notes: Iterable
     return HeadPipelines(runs=runs, external=tuple(each for each in for_head if each.source == "external"))
 
 
+def ci_file_of(reader: ProjectReader, project: Project, pipeline: Pipeline) -> bytes | None:
+    return reader.once(
+        ("CI file", pipeline.sha), lambda: reader.ci_file(project.ci_config_path, pipeline.sha)
+    )
+
+
 def takes_inputs(reader: ProjectReader, project: Project, pipeline: Pipeline) -> bool:
     """Whether its starter may have chosen inputs, which cannot be read back. What cannot be read may have some.
 
@@ -98,9 +104,7 @@ def takes_inputs(reader: ProjectReader, project: Project, pipeline: Pipeline) ->
     """
     if pipeline.source != "push":
         return False
-    content = reader.once(
-        ("CI file", pipeline.sha), lambda: reader.ci_file(project.ci_config_path, pipeline.sha)
-    )
+    content = ci_file_of(reader, project, pipeline)
     if content is None:
         return True
     try:

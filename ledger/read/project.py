@@ -261,7 +261,9 @@ class ProjectState:
 
     def history(self, branch: str) -> BranchHistory:
         past = self if branch == self.default_branch else None
-        return self.once(("history", branch), lambda: BranchHistory(self.reader, branch, self.policy, past))
+        return self.once(
+            ("history", branch), lambda: BranchHistory(self.reader, self.project, branch, self.policy, past)
+        )
 
     def health_of(self, branch: str) -> Health:
         return self.history(branch).health

@@ -360,7 +360,7 @@ freeze.red_branch:
   shared: red_branch
   meaning: A required job's latest conclusive result on the default branch is a failure. Only a repair merges.
   remedy: Merging resumes when that job passes.
-  overdue: Repair the default branch, or retry its job.
+  overdue: Repair the default branch, or retry its job. If that was a matrix entry that is gone, run a pipeline there by hand.
 freeze.live_check:
   verdict: wait
   shared: live_check

@@ -116,6 +116,7 @@ class ResourceEvent:
     created_at: datetime
     action: str
     label: str = ""
+    source_merge_request_id: int | None = None
 
 
 @dataclass(eq=False)

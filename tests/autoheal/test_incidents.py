@@ -380,6 +380,8 @@ def test_dropping_the_failing_part_of_a_matrix_ends_incident_and_freeze(team):
     team.break_main(failing("test: [3.8]"), Job("test: [3.12]"))
     team.heal(writes=INCIDENT)
     team.break_main(Job("test: [3.12]"))
+    team.heal()
+    team.project.add_pipeline("main", [Job("test: [3.12]")], source="web")
     team.heal(writes=RESOLVE)
     assert team.guard(team.agent_opens(), writes=MERGE).only["merged"]
 

@@ -186,6 +186,9 @@ def test_a_project_that_has_turned_issues_off_has_no_freeze(team):
 
 SHEDDING = {
     "closed": lambda team, issue: team.agent.close(issue),
+    "closed by a person's merge": lambda team, issue: team.person.merge(
+        team.agent_opens(description=f"Fixes {issue.reference}", title="Hotfix")
+    ),
     "unlabelled": lambda team, issue: team.agent.unlabel(issue, FREEZE),
     "deleted": lambda team, issue: team.agent.delete_label(FREEZE),
     "deleted and closed": lambda team, issue: (team.agent.delete_label(FREEZE), team.agent.close(issue)),

@@ -1,6 +1,6 @@
 import pytest
 
-from ledger.health import Health, Red, conclusion, names_that_failed
+from ledger.health import Health, Red, conclusion, names_that_failed, passed_without
 from ledger.pipelines import Failure
 from tests.support.facts import job, run
 
@@ -46,7 +46,15 @@ def test_a_trigger_job_or_a_childs_job_concludes_too():
 def test_a_part_that_is_gone_is_superseded_when_the_remaining_ones_pass():
     top = run(job("lint", "failed"), job("test: [3.12]", id=2), job("test: [3.13]", id=3))
 
-    assert conclusion(top, "test: [3.9]") == (top, job("test: [3.12]", id=2))
+    assert conclusion(top, "test 3/3") == (top, job("test: [3.12]", id=2))
+
+
+def test_a_missing_matrix_entry_has_no_result_since_its_rules_may_have_left_it_out():
+    top = run(job("test: [web]"))
+
+    assert conclusion(top, "test: [api]") is None
+    assert passed_without(top, "test: [api]") == Failure(top, job("test: [web]"))
+    assert passed_without(top, "test: [web]") is None
 
 
 @pytest.mark.parametrize(
