@@ -9,7 +9,7 @@ from msgspec import Struct
 from forge.facts import Issue, MergeRequest, Note
 from ledger.accounts import Accounts
 from ledger.attempts import Attempts, attempts_in
-from ledger.markers import Opened, Resolved, Tied, described, recorded
+from ledger.markers import HandedOver, Opened, Resolved, Tied, described, recorded
 from ledger.pipelines import NO_JOB, is_named
 from ledger.pushes import Authorship
 from rules.policy import Policy
@@ -46,6 +46,12 @@ class Incident(Struct, frozen=True, kw_only=True):
     dismissed: bool
     """A person closed it. Closing by an agent or by a merge ends nothing."""
     set_aside: bool = False
+    untold: tuple[HandedOver, ...] = ()
+    """Hand-overs by a forgotten account or a bystander. They stand, but may have called nobody."""
+
+    @property
+    def told(self) -> list[HandedOver]:
+        return [each for each in self.attempts.hand_overs if each not in self.untold]
 
     @property
     def is_live(self) -> bool:
@@ -86,17 +92,18 @@ def incident_from(issue: Issue, notes: Iterable[Note], accounts: Accounts) -> In
     may_be_inherited = LABEL in issue.labels and issue.author.id not in accounts.agents
     if opened is None or not (issue.author.id in accounts.guard or may_be_inherited):
         return None
-    speakers = {
-        issue.author.id,
-        *accounts.guard,
-        *accounts.agents,
-    }  # A bystander's record must not silence it.
+    attempts = attempts_in(every, accounts)
+    known = attempts_in(
+        (each for each in every if each.author.id in {issue.author.id, *accounts.guard}), accounts
+    )
+    told = {(each.why, each.commit) for each in known.hand_overs}
     return Incident(
         issue=issue,
         opened=opened,
         confirmed=bool(confirmed),
         notes=tuple(every),
-        attempts=attempts_in((note for note in every if note.author.id in speakers), accounts),
+        attempts=attempts,
+        untold=tuple(each for each in attempts.hand_overs if (each.why, each.commit) not in told),
         repairs=tuple(dict.fromkeys(found.marker.merge_request for found in recorded(every, Tied, accounts))),
         resolved=bool(recorded(every, Resolved, accounts)),
         set_aside=is_set_aside(issue, accounts),

@@ -22,7 +22,7 @@ from autoheal.follow_up import after_giving_up, after_silence, deliveries, hand_
 from forge import markdown as md
 from forge.facts import Job
 from ledger.incidents import LABEL, Incident, Urgency, urgency
-from ledger.markers import Opened, Requested, Resolved, Why
+from ledger.markers import HandedOver, Opened, Requested, Resolved, Why
 from ledger.pipelines import whole_name
 from rules.policy import Policy
 from rules.settings.agents import Agent, Ask
@@ -165,8 +165,10 @@ def _next_request(
 ) -> list[Action]:
     place, attempts = progress.talk.place, progress.talk.attempts
     commit = failed_again.commit if failed_again else progress.last_commit
-    if attempts.hand_over(commit):
+    if any(each.covers(commit) for each in progress.incident.told):
         return [Idle(summary="It has been handed over to a person.", place=place)]
+    if untold := attempts.hand_over(commit):
+        return [_tell(place, untold, policy)]
     if attempts.gave_up:
         return [after_giving_up(place, attempts.gave_up, commit, policy)]
     if failed_again:
@@ -189,14 +191,21 @@ def _next_request(
 def _confirm(progress: Progress, breakage: FailureGroup, case: BranchCase, policy: Policy) -> PostNote:
     """The first note holds the record, rebuilt from the facts: the description may have been edited since."""
     attempts, agent = progress.talk.attempts, _agent(breakage, case)
-    if attempts.hand_overs:
-        first = take_over(progress.talk.place, *attempts.hand_overs)
+    if told := progress.incident.told:
+        first = take_over(progress.talk.place, *told)
+    elif attempts.hand_overs:
+        first = _tell(progress.talk.place, attempts.hand_overs[-1], policy)
     elif attempts.inherited and agent:
-        asked = Requested(commit=attempts.inherited[-1].commit, agent=agent.id, by_job=True, is_copy=True)
+        asked = Requested(commit=progress.last_commit, agent=agent.id, by_job=True, is_copy=True)
         first = take_over(progress.talk.place, asked)
     else:
         first = _ask(progress, breakage, case, policy)
     return replace(first, markers=(*first.markers, _opened(breakage, case)))
+
+
+def _tell(place: Place, untold: HandedOver, policy: Policy) -> PostNote:
+    message = "An account that is not listed under `guard_accounts` has recorded a hand-over of this."
+    return hand_over(place, untold.why, untold.commit, policy, message)
 
 
 def _agent(breakage: FailureGroup, case: BranchCase) -> Agent | None:

@@ -14,7 +14,7 @@ from forge.diff import Diff, Tree
 from forge.facts import Job, MergeRequest
 from ledger.health import Red
 from ledger.incidents import Incident, Urgency, urgency_of
-from ledger.markers import Judged, latest
+from ledger.markers import Judged, Requested, inherited, latest
 from ledger.pipelines import whole_name
 from ledger.pushes import Whose, authorship
 from ledger.read.project import ProjectState
@@ -235,18 +235,17 @@ def _in_repository(spelled: list[str], tree: Tree) -> list[str]:
 def _progress(
     state: ProjectState, incident: Incident, breakages: tuple[FailureGroup, ...], is_agents_own: bool
 ) -> Progress:
-    issue, requests = incident.issue, incident.attempts.requests
+    issue, asked_at = incident.issue, _last_asked_at(state, incident)
     repairs = [
         *map(state.reader.merge_request, incident.repairs),
         *_merged_before_they_were_tied(state, incident),
     ]
-    asked_at = requests[-1].marker.commit if requests else incident.opened.commit
     unseen = [
         mr.landed_sha
         for mr in repairs
         if mr.state == "merged" and mr.landed_sha and not state.mirror.contains(asked_at, mr.landed_sha)
     ]
-    failing = {each.commit for each in breakages} - {asked_at}
+    failing = {each.commit for each in breakages} - {asked_at, *incident.attempts.commits}
     return Progress(
         incident=incident,
         talk=Conversation(
@@ -268,6 +267,17 @@ def _progress(
         last_commit=asked_at,
         earlier=tuple(Earlier(incident.opened.jobs, (f"!{mr.iid} {mr.title}",)) for mr in repairs),
     )
+
+
+def _last_asked_at(state: ProjectState, incident: Incident) -> str:
+    """A replaced account's request is not made again. Anyone can write one, so its commit may not exist."""
+    others = inherited(incident.notes, Requested, state.accounts)[-1:]
+    requests = [
+        *incident.attempts.requests,
+        *(each for each in others if state.mirror.obtain(each.marker.commit)),
+    ]
+    last = max(requests, key=lambda each: each.note.id, default=None)
+    return last.marker.commit if last else incident.opened.commit
 
 
 def _merged_before_they_were_tied(state: ProjectState, incident: Incident) -> list[MergeRequest]:

@@ -65,7 +65,7 @@ def _incident_has_called(state: ProjectState, reason: Reason) -> bool:
     live = (each for each in state.incidents if each.is_live and each.opened.branch == state.default_branch)
     for incident in live:
         is_outage = any(is_named(job, [state.policy.live.job]) for job in incident.opened.jobs)
-        has_called = incident.attempts.hand_overs or (is_outage and state.policy.owners)
+        has_called = incident.told or (is_outage and state.policy.owners)
         if has_called and is_outage == (reason.code == "freeze.live_check"):
             return True
     return False

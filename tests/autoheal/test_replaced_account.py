@@ -9,9 +9,9 @@ pytestmark = pytest.mark.usefixtures("short_cut")
 FIXED = {"app.py": "def total(prices):\n    return sum(prices, 0)\n"}
 
 
-def replace_heal_account(team):
+def replace_heal_account(team, name="new-heal-bot"):
     team.project.remove_member(team.heal_bot)
-    team.heal_bot = team.join("new-heal-bot", bot=True).user
+    team.heal_bot = team.join(name, bot=True).user
 
 
 @pytest.mark.parametrize("why", ["attempts", "gave up"])
@@ -111,10 +111,87 @@ def test_an_agents_imitation_of_an_incident_is_not_taken_over(team):
     team.heal()
 
 
-def test_a_bystanders_record_does_not_silence_an_incident(team):
+@pytest.mark.parametrize("is_replaced", [False, True])
+@pytest.mark.parametrize(
+    "record",
+    [
+        'handed_over {"why":"attempts","commit":"x"}',
+        'handed_over {"why":"silence","commit":"HEAD","is_deferred":true}',
+        'requested {"commit":"--all","agent":1}',
+        'requested {"commit":"HEAD","agent":1}',
+    ],
+)
+def test_a_bystanders_record_does_not_silence_an_incident(team, record, is_replaced):
     team.break_main()
     team.heal(writes=INCIDENT)
-    record = '<!-- mergeguard:v1:handed_over {"why":"attempts","commit":"x"} -->'
-    team.join("bystander", role=10).comment(team.project.issues[1], record)
+    issue, record = team.project.issues[1], record.replace("HEAD", team.project.head())
+    team.join("bystander", role=10).comment(issue, f"<!-- mergeguard:v1:{record} -->")
+    if is_replaced:
+        replace_heal_account(team)
+        team.heal(writes=None)
     team.wait(hours=3)
-    team.heal(writes=["handed_over"])
+
+    team.heal(writes=None)
+    team.heal()
+    assert sum("maintainer" in note.mentions for note in issue.notes) == 1
+
+
+def repair_in_vain(team, number):
+    repair = team.agent_opens({f"try_{number}.py": f"TRIED = {number}\n"}, description="Repairs #1")
+    team.guard(repair, writes=MERGE)
+    team.break_main()
+
+
+@pytest.fixture(params=["listed", "forgotten"])
+def second_account(request, team):
+    """It has taken over an incident from the account that filed it."""
+    team.set_policy(max_fix_attempts=2)
+    team.break_main()
+    team.heal(writes=INCIDENT)
+    if request.param == "listed":
+        team.set_policy(guard_accounts=[team.heal_bot.id, team.merge_bot.id])
+        team.break_main()
+    replace_heal_account(team)
+    team.heal(writes=[] if request.param == "listed" else ["requested"])
+
+
+def asked(team):
+    return sum(team.agent.user.username in note.mentions for note in team.project.issues[1].notes)
+
+
+def test_the_attempts_of_an_account_between_two_others_count(team, second_account):
+    repair_in_vain(team, 1)
+    team.heal(writes=["tied", "requested"])
+    replace_heal_account(team, "third-heal-bot")
+
+    team.heal(writes=None)
+    assert (asked(team), team.notes(team.project.issues[1], "handed_over")) == (2, [])
+    repair_in_vain(team, 2)
+    team.heal(writes=["tied", "handed_over"])
+
+
+def test_the_hand_over_of_an_account_between_two_others_stands(team, second_account):
+    for number, response in enumerate(["requested", "handed_over"]):
+        repair_in_vain(team, number)
+        team.heal(writes=["tied", response])
+    replace_heal_account(team, "third-heal-bot")
+    repair = team.agent_opens(FIXED, description="Repairs #1")
+    assert team.guard(repair, writes=None).outcome[0] != "merge"
+
+    team.heal(writes=None)
+    assert team.guard(repair, writes=None).outcome == ("hold", "caps.handed_over")
+    team.heal(writes=None)
+    team.heal()
+    assert asked(team) == 2
+
+
+def test_a_bystanders_record_about_an_older_commit_repeats_no_request(team):
+    team.set_policy(max_fix_attempts=3)
+    team.break_main()
+    record = f'<!-- mergeguard:v1:requested {{"commit":"{team.project.head()}","agent":1}} -->'
+    team.heal(writes=INCIDENT)
+    repair_in_vain(team, 1)
+    team.heal(writes=["tied", "requested"])
+
+    team.join("bystander", role=10).comment(team.project.issues[1], record)
+    team.heal()
