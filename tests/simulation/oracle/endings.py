@@ -76,7 +76,12 @@ def check_blame(world, mr, codes):
 def leftovers(world):
     """Of batches that no person holds. An agent's branch that is named like one is its own."""
     held = {each.source_branch for each in held_batches(world)}
-    pushed = {push.branch for push in world.pushes() if push.user in world.heal_bots and not push.is_rebase}
+    pushed = set()
+    for push in world.pushes():
+        if push.after is None:
+            pushed.discard(push.branch)
+        elif push.user in world.heal_bots and not push.is_rebase:
+            pushed.add(push.branch)
     branches = [each for each in world.project.branches if each in pushed and "/revert-" not in each]
     drafts = [each.reference for each in world.batches() if each.source_branch not in held]
     return [*(each for each in branches if each not in held), *drafts]
