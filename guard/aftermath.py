@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 
 from msgspec import structs
 
-from forge.facts import Discussion, Issue, MergeRequest, User
+from forge.facts import Discussion, Issue, MergeRequest, Note, User
+from forge.system_notes import Did, did
 from forge.writers import MergeWriter
-from guard import notes
+from guard import notes, talk
 from guard.plan import NOTE_DUE_LABEL
 from guard.read import Reading
 from guard.rules import STOPS_ON_THE_MERGE_REQUEST
@@ -23,6 +24,7 @@ from ledger.read.people import whom_to_call
 from ledger.read.pipelines import read_run
 from ledger.read.project import ProjectState
 from ledger.read.related import closings
+from rules.policy import Policy
 from rules.reverts import incident_of
 from rules.text import listed, quoted
 from rules.words import Verdict
@@ -72,6 +74,7 @@ def _report_late_stops(
     changed = state.reader.issues(span[0]) if state.project.issues_enabled else []
     found = [
         *_on_the_merge_request(state, mr, threads, span, also_undone=also_undone),
+        *_withdrawn_approvals(state, every, span),
         *(_closings(state, mr, span) if also_undone else ()),
         *_on_its_issues(state, [each for each in changed if each.iid in verdict.marker.issues], span),
         *_on_its_issues(state, issues_at(state.fresh(), verdict.marker.other_issues), span),
@@ -124,10 +127,31 @@ def _on_the_merge_request(
         findings=(),
         job_holds=(),
     )
-    stops = Reading(state, snapshot).ask(
+    reading = Reading(state, snapshot)
+    stops = reading.ask(
         lambda seen: [each for rule in STOPS_ON_THE_MERGE_REQUEST for each in rule(seen, policy)]
     )
+    # An approval that is taken back revives what others said before it.
+    people += reading.ask(lambda seen: _objectors(seen, policy)) if stops else []
     yield from ((each.message, people) for each in stops)
+
+
+def _objectors(snapshot: Snapshot, policy: Policy) -> list[User]:
+    threads = talk.standing_threads(snapshot, policy)
+    said = talk.standing_comments(snapshot, policy)
+    said += [note for thread in threads for note in talk.remarks_in(thread, snapshot)]
+    return [note.author for note in said if not snapshot.accounts.is_machine(note.author)]
+
+
+def _withdrawn_approvals(
+    state: ProjectState, every: list[Note], span: tuple[datetime, datetime]
+) -> Iterator[LateStop]:
+    """The merge may have rested on one, for a gate's hold or a stop on its issue."""
+    late = sorted((note for note in every if span[0] < note.created_at <= span[1]), key=lambda note: note.id)
+    last = {note.author.id: note for note in late if did(note) in (Did.APPROVE, Did.UNAPPROVE)}
+    for note in last.values():
+        if did(note) is Did.UNAPPROVE and not state.is_known_machine(note.author):
+            yield f"{quoted(note.author.username)} took an approval back.", [note.author]
 
 
 def _closings(state: ProjectState, mr: MergeRequest, span: tuple[datetime, datetime]) -> Iterator[LateStop]:

@@ -76,6 +76,33 @@ def test_a_stop_on_its_issue_in_the_last_instant_is_told(team, act, is_a_stop):
     team.guard()
 
 
+@pytest.mark.parametrize("take_back", ["unapprove", "request_changes"])
+@pytest.mark.parametrize("words", ["mergeguard hold", "Not yet"])
+def test_a_stop_that_a_withdrawn_approval_revives_in_the_last_instant_is_told(team, words, take_back):
+    mr = team.agent_opens()
+    team.join("reviewer").comment(mr, words)
+    team.wait(minutes=1)
+    team.person.approve(mr)
+    team.gitlab.before(*MERGE_CALL, lambda: getattr(team.person, take_back)(mr))
+
+    team.guard(mr, writes=[*MERGE, "notice"])
+    assert set(team.notes(mr, "notice")[0].mentions) == {"maintainer", "reviewer"}
+
+
+@pytest.mark.parametrize("approves_again", [False, True])
+def test_an_approval_that_is_withdrawn_in_the_last_instant_is_told(team, approves_again):
+    issue = team.person.open_issue("Add a feature", assignee=team.agent_user)
+    mr = team.agent_opens(description=f"Closes {issue.reference}")
+    team.person.label(issue, "hold")
+    team.wait(minutes=1)
+    team.person.approve(mr)
+    team.gitlab.before(
+        *MERGE_CALL, lambda: (team.person.unapprove(mr), approves_again and team.person.approve(mr))
+    )
+
+    team.guard(mr, writes=[*MERGE, *["notice"] * (not approves_again)])
+
+
 def test_a_freeze_in_the_last_instant_is_told_in_any_letter_case(team):
     mr = team.agent_opens()
     team.gitlab.before(*MERGE_CALL, lambda: team.join("reviewer").open_issue("Stop", labels=[FREEZE.title()]))
