@@ -126,8 +126,8 @@ def _dropped_by(state: ProjectState, mr: MergeRequest, work: Authorship) -> Iter
     for branch in sorted(shared.keys() - {mr.source_branch, mr.target_branch}):
         push, read = shared[branch], partial(state.reader.merge_requests, "merged", source_branch=branch)
         for other in state.once(("from", branch), read) if push.after != state.tips.get(branch) else ():
-            ended = other.merged_at or state.now()
-            if other.sha != push.after and other.iid < mr.iid and push.at <= ended and not other.is_fork:
+            was_its = other.merged_at is None or push.at <= other.merged_at
+            if other.sha != push.after and other.iid < mr.iid and was_its and not other.is_fork:
                 earlier = structs.replace(mr, sha=push.after)
                 if set(patch_between(state, span_of(state, earlier))) - set(
                     patch_between(state, span_of(state, other))

@@ -1,5 +1,6 @@
 """What is known of agents' merge requests and of reverts: heads, earlier versions and patches."""
 
+from datetime import datetime
 from functools import partial
 from itertools import starmap
 
@@ -125,12 +126,7 @@ def _earlier_versions(state: ProjectState, mr: MergeRequest, old: Work | None) -
     if mr.state == "merged":
         return ()
     kept = old.earlier if old else ()
-    seen, end = (
-        max((each.until for each in kept), default=mr.created_at),
-        (mr.state == "closed" and mr.closed_at) or state.now(),
-    )
-    pushes = state.once("pushes by branch", partial(_pushes_by_branch, state)).get(mr.source_branch, ())
-    replaced = {push.before: push.at for push in pushes if push.before and seen < push.at <= end}
+    replaced = _replaced_heads(state, mr, {each.sha: each.until for each in kept})
     state.mirror.obtain_all(replaced)
     spans = {sha: span_of(state, structs.replace(mr, sha=sha)) for sha in replaced}
     state.mirror.prefetch_trees(*(side for span in spans.values() for side in span or ()))
@@ -143,6 +139,24 @@ def _earlier_versions(state: ProjectState, mr: MergeRequest, old: Work | None) -
         return Version(sha, replaced[sha], patch_between(state, span), issues)
 
     return (*kept, *starmap(version, spans.items()))
+
+
+def _replaced_heads(state: ProjectState, mr: MergeRequest, kept: dict[str, datetime]) -> dict[str, datetime]:
+    """Each with the time when it was replaced, unless that is kept already."""
+    end = mr.closed_at if mr.state == "closed" else None
+    every = state.once("pushes by branch", partial(_pushes_by_branch, state)).get(mr.source_branch, ())
+    pushes = [push for push in every if end is None or push.at <= end]
+    found = {push.before: push.at for push in pushes if push.before}
+    last = pushes[-1] if pushes and not mr.is_fork else None
+    # The event of the push that replaced the last one can be late.
+    if (
+        last
+        and last.after
+        and last.after != mr.sha
+        and kept.get(last.after, last.at) <= last.at < mr.updated_at
+    ):
+        found[last.after] = mr.updated_at
+    return {sha: at for sha, at in found.items() if at > kept.get(sha, mr.created_at)}
 
 
 def _pushes_by_branch(state: ProjectState) -> dict[str, list[Push]]:

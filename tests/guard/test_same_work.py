@@ -1,5 +1,7 @@
 """A stop belongs to the work: to its commits, its patch and its issue."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from sandbox import Job
@@ -97,6 +99,31 @@ def test_a_stop_outlives_a_push_over_what_was_stopped(team, cover, again, later)
     assert "stop.predecessor" in codes(team, mr)
     team.person.approve(mr)
     assert team.guard(mr, writes=None).only["merged"]
+
+
+@pytest.mark.parametrize("again", ["commits", "patch"])
+@pytest.mark.parametrize("event", ["just now", "late", "comes after a checkpoint"])
+def test_a_stop_outlives_a_push_over_it_that_is_not_on_record_yet(team, event, again):
+    first = team.agent_opens(PATCH)
+    team.person.label(first, "hold")
+    if again == "commits":
+        team.agent.push("copy", start=first.sha)
+    mr = (
+        team.agent_opens({"more.py": "x = 1\n"}, branch="copy")
+        if again == "commits"
+        else team.agent_opens(PATCH)
+    )
+    team.gitlab.clock.stop()
+    team.wait(microseconds=1_850_000 - team.gitlab.clock.now().microsecond)
+    with nullcontext() if event == "just now" else team.gitlab.delayed_events():
+        team.agent.push(first.source_branch, {"other.py": "x = 1\n"}, start="main", force=True)
+    if event == "comes after a checkpoint":
+        team.agent.close(mr)
+        settle(team)
+        team.gitlab.deliver_events()
+        team.agent.reopen(mr)
+
+    assert "stop.predecessor" in codes(team, mr)
 
 
 def test_a_stop_is_not_about_what_had_been_replaced_by_then(team):
