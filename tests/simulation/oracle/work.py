@@ -76,6 +76,7 @@ def kin(it):
         or other.source_branch == it.mr.source_branch
         or (unmerged if other.merged else own) & other.seen_commits
         or (it.world.stories[other].others_had_a_say and lines & patch(it.world, other))
+        or (is_handed_over_for_good(it.world, other) and lines & patch(it.world, other))
         or any(lines & patch(it.world, other, head) for head in it.world.stories[other].stopped_heads)
     ]
     issues = {it.world.stories[each].issue for each in near if each.state == "closed"} - {None}
