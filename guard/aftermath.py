@@ -137,9 +137,7 @@ def _on_the_merge_request(
 
 
 def _objectors(snapshot: Snapshot, policy: Policy) -> list[User]:
-    threads = talk.standing_threads(snapshot, policy)
-    said = talk.standing_comments(snapshot, policy)
-    said += [note for thread in threads for note in talk.remarks_in(thread, snapshot)]
+    said = (note for note in talk.standing_notes(snapshot, policy) if not note.system)
     return [note.author for note in said if not snapshot.accounts.is_machine(note.author)]
 
 
